@@ -1,0 +1,93 @@
+export const enum Byte {
+  Tab = 0x09,
+  Newline = 0x0a,
+  Return = 0x0d,
+  Space = 0x20,
+  Quote = 0x22,
+  Plus = 0x2b,
+  Comma = 0x2c,
+  Minus = 0x2d,
+  Dot = 0x2e,
+  Zero = 0x30,
+  Nine = 0x39,
+  Colon = 0x3a,
+  UpperZ = 0x5a,
+  OpenList = 0x5b,
+  Backslash = 0x5c,
+  CloseList = 0x5d,
+  LowerE = 0x65,
+  LowerF = 0x66,
+  LowerN = 0x6e,
+  LowerT = 0x74,
+  LowerU = 0x75,
+  OpenObject = 0x7b,
+  CloseObject = 0x7d,
+}
+
+/** Spare bytes behind every buffer's content, so that a four-byte step may overshoot its end. */
+export const PADDING = 16;
+
+/** A stretch of a buffer. Hot loops move one of these along instead of making slices. */
+export interface Span {
+  view: DataView;
+  start: number;
+  end: number;
+}
+
+const encoder: TextEncoder = new TextEncoder();
+const decoder: TextDecoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+export function encodeText(text: string): Uint8Array<ArrayBuffer> {
+  return encoder.encode(text);
+}
+
+export function decodeText(bytes: Uint8Array): string {
+  return decoder.decode(bytes);
+}
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+export function textOf(view: DataView, start: number, end: number): string {
+  return decodeText(new Uint8Array(view.buffer, view.byteOffset + start, end - start));
+}
+
+export function withoutByteOrderMark(bytes: Uint8Array): Uint8Array {
+  return bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? bytes.subarray(3) : bytes;
+}
+
+export function joinBytes(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const joined = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    joined.set(part, at);
+    at += part.length;
+  }
+  return joined;
+}
+
+export function equalBytes(a: Uint8Array, b: Uint8Array): boolean {
+  return a.length === b.length && sameBytes(viewOf(a), 0, viewOf(b), 0, a.length);
+}
+
+export function sameBytes(a: DataView, atA: number, b: DataView, atB: number, length: number): boolean {
+  if (length < 4) {
+    for (let n = 0; n < length; n++) if (a.getUint8(atA + n) !== b.getUint8(atB + n)) return false;
+    return true;
+  }
+  const last = length - 4;
+  for (let n = 0; n < last; n += 4) if (a.getInt32(atA + n, true) !== b.getInt32(atB + n, true)) return false;
+  return a.getInt32(atA + last, true) === b.getInt32(atB + last, true);
+}
+
+/** Copies forwards and may overshoot by three bytes on both sides. */
+export function copyBytes(from: DataView, start: number, to: DataView, at: number, length: number): void {
+  for (let n = 0; n < length; n += 4) to.setInt32(at + n, from.getInt32(start + n, true), true);
+}
+
+export function doubled(numbers: Int32Array, atLeast = 0): Int32Array<ArrayBuffer> {
+  const larger = new Int32Array(Math.max(numbers.length * 2, atLeast));
+  larger.set(numbers);
+  return larger;
+}

@@ -1,0 +1,160 @@
+import { Byte } from "./bytes.js";
+
+export type JsonKind = "object" | "list" | "string" | "number" | "boolean" | "null";
+
+/** The position after the string whose opening quote is at `start`. */
+export function endOfString(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); ; at = text.indexOf('"', at + 1)) {
+    let before = at - 1;
+    while (text.charCodeAt(before) === Byte.Backslash) before--;
+    if ((at - before) % 2 === 1) return at + 1;
+  }
+}
+
+/** The text that a string token spells. */
+export function unquote(token: string): string {
+  return token.includes("\\") ? JSON.parse(token) : token.slice(1, -1);
+}
+
+/** The position of the comma or bracket that ends the value at `start`. */
+function endOfValue(text: string, start: number): number {
+  let depth = 0;
+  for (let at = start; ; ) {
+    const c = text.charCodeAt(at);
+    if (c === Byte.Quote) {
+      at = endOfString(text, at);
+      continue;
+    }
+    if (c === Byte.OpenObject || c === Byte.OpenList) depth++;
+    else if (c === Byte.CloseObject || c === Byte.CloseList ? depth-- === 0 : c === Byte.Comma && depth === 0)
+      return at;
+    at++;
+  }
+}
+
+const NO_MEMBERS: ReadonlyMap<string, Json> = new Map();
+
+/**
+ * A JSON value, held as its canonical text and taken apart only as far as it is read. Nothing is lost (`0.0`, big
+ * integers, `NaN`), two values agree exactly when their texts are equal, and H(value) is the hash of the text.
+ */
+export class Json {
+  /** What a missing key reads as. It is null in every respect but `present`. */
+  static readonly ABSENT: Json = new Json("null");
+  private cachedMembers: Map<string, Json> | undefined = undefined;
+
+  /** `text` must be canonical. */
+  constructor(readonly text: string) {}
+
+  static ofString(value: string): Json {
+    return new Json(JSON.stringify(value));
+  }
+
+  get present(): boolean {
+    return this !== Json.ABSENT;
+  }
+
+  get kind(): JsonKind {
+    switch (this.text.charCodeAt(0)) {
+      case Byte.OpenObject:
+        return "object";
+      case Byte.OpenList:
+        return "list";
+      case Byte.Quote:
+        return "string";
+      case Byte.LowerN:
+        return "null";
+      case Byte.LowerT:
+      case Byte.LowerF:
+        return "boolean";
+      default:
+        return "number";
+    }
+  }
+
+  get string(): string | undefined {
+    return this.kind === "string" ? unquote(this.text) : undefined;
+  }
+
+  get number(): number | undefined {
+    return this.kind === "number" ? Number(this.text) : undefined;
+  }
+
+  get isTrue(): boolean {
+    return this.text === "true";
+  }
+
+  /** A string as it reads, anything else as JSON. */
+  get label(): string {
+    return this.string ?? this.text;
+  }
+
+  /** Empty unless this is an object. */
+  get members(): ReadonlyMap<string, Json> {
+    if (this.cachedMembers !== undefined) return this.cachedMembers;
+    if (this.kind !== "object") return NO_MEMBERS;
+    const { text } = this;
+    const members = new Map<string, Json>();
+    for (let at = 1; at < text.length - 1; ) {
+      const colon = endOfString(text, at);
+      const end = endOfValue(text, colon + 1);
+      members.set(unquote(text.slice(at, colon)), new Json(text.slice(colon + 1, end)));
+      at = end + 1;
+    }
+    this.cachedMembers = members;
+    return members;
+  }
+
+  /** Empty unless this is a list. */
+  get items(): Json[] {
+    const items: Json[] = [];
+    if (this.kind !== "list") return items;
+    for (let at = 1; at < this.text.length - 1; ) {
+      const end = endOfValue(this.text, at);
+      items.push(new Json(this.text.slice(at, end)));
+      at = end + 1;
+    }
+    return items;
+  }
+
+  get(key: string): Json {
+    return this.members.get(key) ?? Json.ABSENT;
+  }
+
+  at(path: readonly string[]): Json {
+    return path.reduce((value: Json, key) => value.get(key), this);
+  }
+
+  /** A plain copy for a schema to check, with containers below `depth` left empty. */
+  outline(depth: number): unknown {
+    switch (this.kind) {
+      case "object":
+        return depth === 0
+          ? {}
+          : Object.fromEntries([...this.members].map(([key, value]) => [key, value.outline(depth - 1)]));
+      case "list":
+        return depth === 0 ? [] : this.items.map((item) => item.outline(depth - 1));
+      default:
+        return this.string ?? this.number ?? JSON.parse(this.text);
+    }
+  }
+}
+
+export interface Difference {
+  path: string[];
+  left: Json;
+  right: Json;
+}
+
+/** Every place where two values differ, as deep as both stay objects. */
+export function* differences(left: Json, right: Json, path: string[] = []): Generator<Difference> {
+  if (left.text === right.text && left.present === right.present) return;
+  if (left.kind !== "object" || right.kind !== "object") {
+    yield { path, left, right };
+    return;
+  }
+  for (const [key, value] of left.members) yield* differences(value, right.get(key), [...path, key]);
+  for (const [key, value] of right.members) {
+    if (!left.members.has(key)) yield { path: [...path, key], left: Json.ABSENT, right: value };
+  }
+}

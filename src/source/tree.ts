@@ -1,0 +1,113 @@
+import { joinBytes } from "../json/bytes.js";
+import { ascending } from "../report/collections.js";
+import { tooLarge } from "../report/limits.js";
+import { Refusal } from "../report/refusal.js";
+
+export interface Entry {
+  name: string;
+  kind: "file" | "folder" | "link" | "special";
+}
+
+/** Whole lines of a file, or a way for another thread to read them. */
+export interface Block {
+  startsFile: boolean;
+  /** About how much of the file this is. */
+  size: number;
+  bytes?: Uint8Array;
+  /** Without `bytes`: the lines that begin in `start..end` of an open file of `fileSize` bytes. */
+  range?: { descriptor: number; start: number; end: number; fileSize: number; name: string };
+}
+
+/** A file, wherever it is kept. Whatever cannot be read throws a `Refusal`. */
+export interface EvidenceFile {
+  readonly name: string;
+  size(): number;
+  read(limit: number): Promise<Uint8Array>;
+  chunks(start?: number, end?: number): AsyncIterable<Uint8Array>;
+  /** Where a file can be read out of order: cuts it into blocks unread, and keeps it open while `use` yields. */
+  useBlocks?<Output>(use: (blocks: Iterable<Block>) => AsyncIterable<Output>): AsyncIterable<Output>;
+}
+
+/** Folders and files. Paths are joined with "/". */
+export interface Tree {
+  /** Sorted by name. */
+  list(path: string): Entry[];
+  file(path: string): EvidenceFile;
+}
+
+/** The files that belong to one run, record or exhibit. */
+export interface Package {
+  tree: Tree;
+  /** The folder in `tree`. */
+  base: string;
+  /** Regular files, relative to `base`. Nothing else is ever opened, so no path in the evidence can lead outside. */
+  files: string[];
+  links: string[];
+  /** Pipes, sockets and devices. */
+  specials: string[];
+}
+
+export function joinPath(folder: string, name: string): string {
+  return folder === "" || name === "" || folder.endsWith("/") ? folder + name : `${folder}/${name}`;
+}
+
+export function byName(a: Entry, b: Entry): number {
+  return ascending(a.name, b.name);
+}
+
+/** One of the package's own files, or undefined. A link or a pipe in its place leaves the subject unreadable. */
+export function fileOf(pack: Package, name: string): EvidenceFile | undefined {
+  if (pack.files.includes(name)) return pack.tree.file(joinPath(pack.base, name));
+  const inItsPlace = [...pack.links, ...pack.specials].find((other) => other === name || name.startsWith(`${other}/`));
+  if (inItsPlace === undefined) return undefined;
+  const message = `${inItsPlace} is a link or a special file; only regular files inside the package are read`;
+  throw new Refusal("input.unreadable", message, { file: inItsPlace });
+}
+
+export async function collect(chunks: AsyncIterable<Uint8Array>, name: string, limit: number): Promise<Uint8Array> {
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    if (size > limit) throw tooLarge(name, limit);
+    parts.push(chunk);
+  }
+  return parts.length === 1 ? parts[0]! : joinBytes(parts);
+}
+
+/** The part `start..end` of a stream that can only be read from its beginning. */
+export async function* within(
+  chunks: AsyncIterable<Uint8Array>,
+  start = 0,
+  end = Infinity,
+): AsyncGenerator<Uint8Array> {
+  let at = 0;
+  for await (const chunk of chunks) {
+    if (at + chunk.length > start) yield chunk.subarray(Math.max(start - at, 0), Math.min(end - at, chunk.length));
+    at += chunk.length;
+    if (at >= end) return;
+  }
+}
+
+/** A file of known size that is read through its chunks. */
+export function chunkedFile(name: string, size: number, chunks: EvidenceFile["chunks"]): EvidenceFile {
+  return {
+    name,
+    size: () => size,
+    chunks,
+    read: (limit) => (size > limit ? Promise.reject(tooLarge(name, limit)) : collect(chunks(), name, limit)),
+  };
+}
+
+export const CHUNK_SIZE = 256 * 1024;
+
+export function bytesFile(name: string, bytes: Uint8Array): EvidenceFile {
+  return {
+    name,
+    size: () => bytes.length,
+    read: (limit) => (bytes.length > limit ? Promise.reject(tooLarge(name, limit)) : Promise.resolve(bytes)),
+    async *chunks(start = 0, end = bytes.length): AsyncGenerator<Uint8Array> {
+      for (let at = start; at < end; at += CHUNK_SIZE) yield bytes.subarray(at, Math.min(at + CHUNK_SIZE, end));
+    },
+  };
+}
