@@ -1,0 +1,69 @@
+/** What only some documents are held to. */
+import type { Path } from "../json/walk.js";
+import type { Rule } from "./inspector.js";
+
+const REASONING_TYPES: ReadonlySet<string> = new Set([
+  "thinking",
+  "redacted_thinking",
+  "reasoning",
+  "reasoning_content",
+  "reasoning_text",
+]);
+const REASONING_KEYS: ReadonlySet<string | number | undefined> = new Set([
+  "thinking",
+  "reasoning",
+  "reasoning_content",
+  "reasoning_details",
+  "reasoningContent",
+]);
+const TRACEBACK = /Traceback \(most recent call last\)|^ +File ".+", line \d+|^[ \t]+at \S.{0,300}:\d+(:\d+)?\)?$/m;
+const ADDRESS = /[\w.+-]@[a-z0-9-]+(\.[a-z0-9-]+)*\.[a-z]{2,}/i;
+/** A line may not hold "@", so an address gets there in disguise. */
+const DISGUISED_ADDRESS = /^mailto:|[._+-]at[._+-][a-z0-9-]+\.[a-z]{2,}$/i;
+
+/** `allow` lists EVENT_TYPE.PATH. Positions in a list are no part of a path. */
+export function allowlistRule(allow: readonly string[], eventType: string): Rule {
+  const patterns = allow.map((pattern) => pattern.split(".")).filter(([type]) => type === "*" || type === eventType);
+  return (path: Path, _text, expose) => {
+    if (path[0] !== "data") return;
+    const keys = path
+      .filter((part) => typeof part === "string")
+      .join(".")
+      .split(".");
+    const reach = patterns.map((pattern) =>
+      pattern.findIndex((part, at) => at > 0 && part !== keys[at] && (part !== "*" || at >= keys.length)),
+    );
+    if (!reach.includes(-1))
+      expose("scan.not-allowed", eventType, [keys.slice(0, Math.max(1, ...reach) + 1).join(".")]);
+  };
+}
+
+export function holdsTraceback(text: string): boolean {
+  return TRACEBACK.test(text);
+}
+
+/** A dropped block reads {"type", "omitted"}, and a withheld value [redacted]; neither holds any reasoning. */
+export function contentRule(): Rule {
+  const blocks = new Map<string, { isReasoning: boolean; hasText: boolean }>();
+  return (path, text, expose) => {
+    if (holdsTraceback(text)) expose("scan.traceback", "");
+    const holdsText =
+      text !== "" && text !== "null" && text !== "[redacted]" && path.at(-1) !== "type" && path.at(-1) !== "omitted";
+    const underKey = path.findIndex((key) => REASONING_KEYS.has(key));
+    const isProse = holdsText && /\s/.test(text);
+    if (underKey >= 0 && isProse) expose("scan.reasoning", "", path.slice(0, underKey));
+    const isType = path.at(-1) === "type" && REASONING_TYPES.has(text);
+    if (!isType && (!holdsText || (underKey >= 0 && isProse))) return;
+    for (let depth = isType ? path.length - 1 : 0; depth < path.length; depth++) {
+      const name = JSON.stringify(path.slice(0, depth));
+      const block = blocks.get(name) ?? { isReasoning: false, hasText: false };
+      const wasExposed = block.isReasoning && block.hasText;
+      blocks.set(name, Object.assign(block, isType ? { isReasoning: true } : { hasText: true }));
+      if (!wasExposed && block.isReasoning && block.hasText) expose("scan.reasoning", "", path.slice(0, depth));
+    }
+  };
+}
+
+export const clearFieldRule: Rule = (_path, text, expose) => {
+  if (ADDRESS.test(text) || DISGUISED_ADDRESS.test(text)) expose("scan.person", "");
+};

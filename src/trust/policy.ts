@@ -1,0 +1,68 @@
+import type { ErrorObject } from "ajv";
+import { closest, distance } from "fastest-levenshtein";
+import { policy as validatePolicy } from "../generated/policy.js";
+import { JsonDocument, Malformed } from "../json/document.js";
+import { describeSchemaError } from "../json/schema.js";
+import { LIMITS } from "../report/limits.js";
+import { brief } from "../report/phrases.js";
+import { usageError } from "../report/refusal.js";
+import type { Verdict } from "../report/types.js";
+import type { Expectations } from "./expectations.js";
+
+/** `schemas/policy.schema.json`, with each assertion kept as canonical text so that no number is rounded. */
+export interface Policy {
+  require?: Verdict[];
+  trust?: {
+    pins?: string[];
+    sealers?: { name: string; key: string }[];
+    seals?: string;
+    log_policy?: string;
+    timestamp_roots?: string[];
+    timestamp_certs?: string[];
+  };
+  expect: Expectations;
+  required_events?: string[];
+  assertions: string[];
+  capture?: { allow?: string[]; forbidden_values?: string[] };
+}
+
+function suggestion(typed: unknown, known: readonly string[]): string {
+  const near = closest(String(typed).toLowerCase(), known);
+  return distance(String(typed).toLowerCase(), near) <= Math.max(2, near.length / 2)
+    ? `; did you mean "${near}"?`
+    : `; known are ${known.join(", ")}`;
+}
+
+function explain(error: ErrorObject, document: JsonDocument): string {
+  const path = error.instancePath.split("/").slice(1);
+  let problem = describeSchemaError(error);
+  if (error.keyword === "additionalProperties") {
+    const key = error.params.additionalProperty;
+    problem = `unknown key "${brief([...path, key].join("."))}"${suggestion(key, Object.keys(error.parentSchema!.properties))}`;
+    path.push(key);
+  } else if (error.keyword === "enum") {
+    problem = `${path.join(".")} cannot be ${brief(JSON.stringify(error.data))}${suggestion(error.data, error.params.allowedValues)}`;
+  }
+  return `${document.file}, line ${document.place(path).line}: ${problem}`;
+}
+
+export function parsePolicy(bytes: Uint8Array, file: string): Policy {
+  const document = JsonDocument.parse(bytes, file);
+  if (document instanceof Malformed) throw document.refusal(file);
+  const plain = document.json.outline(LIMITS.depth);
+  if (!validatePolicy(plain)) {
+    // A misspelt key is also a missing one; the spelling is the cause.
+    const errors = validatePolicy.errors!;
+    throw usageError(explain(errors.find(({ keyword }) => keyword === "additionalProperties") ?? errors[0]!, document));
+  }
+  const written = plain as Omit<Policy, "expect"> & { expect?: Record<string, string | string[]> };
+  const expect = Object.entries(written.expect ?? {}).map(([key, choice]) => [
+    key,
+    [choice].flat().map((value) => (key.endsWith("_digest") ? value.trim().toLowerCase() : value)),
+  ]);
+  return {
+    ...written,
+    expect: Object.fromEntries(expect),
+    assertions: document.json.get("assertions").items.map(({ text }) => text),
+  };
+}

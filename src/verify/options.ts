@@ -1,0 +1,47 @@
+import type { Verdict } from "../report/types.js";
+
+/** Where to find the proofs of a file, and whom to believe about them. Each value is a path. */
+export interface ProofOptions {
+  /** A C2SP tlog-proof. */
+  logProof?: string;
+  /** A C2SP tlog-policy. */
+  logPolicy?: string;
+  /** An RFC 3161 response. */
+  timestamp?: string;
+  /** Root certificates, in PEM files. */
+  timestampRoots?: string[];
+  /** Signers and intermediates that the token leaves out. */
+  timestampCerts?: string[];
+  /** A checkpoint that the reader kept, which the newer one must extend. */
+  keptCheckpoint?: string;
+  /** The consistency proof between the two: one base64 hash a line. */
+  consistency?: string;
+}
+
+/** What the reader requires, and what they hold from outside the evidence. */
+export interface ReaderOptions extends ProofOptions {
+  /** Replaces the default list, and the policy's. Evidence always counts. */
+  require?: Verdict[];
+  /** Final hashes of runs, and record hashes of exhibits. */
+  pins?: string[];
+  /** Files of pins, one a line. */
+  pinFiles?: string[];
+  /** A policy file. */
+  policy?: string;
+  /** The disclosure of an exhibit. */
+  disclosure?: string;
+  /** A seal, or a folder of seals. */
+  seal?: string;
+  /** Ed25519 public keys, in PEM files. */
+  sealers?: string[];
+}
+
+/** The reader's own files, as opposed to the evidence: the disk, or what was dropped on the page. */
+export interface ReaderFiles {
+  read(path: string, limit: number): Promise<Uint8Array>;
+  /** The names of the files in a folder; undefined if `path` is no folder. */
+  list(path: string): string[] | undefined;
+  exists(path: string): boolean;
+  /** `relative`, taken from the folder that holds `file`. */
+  beside(file: string, relative: string): string;
+}
