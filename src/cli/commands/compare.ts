@@ -1,0 +1,48 @@
+import { type CompareOptions, compare as compareRuns } from "../../index.js";
+import { DEFAULT_LIMIT } from "../../investigate/selection.js";
+import { compareView } from "../../render/compare-view.js";
+import { DOCUMENT_FORMATS, type DocumentFormat } from "../../render/formats.js";
+import { emitDocument } from "../emit.js";
+import {
+  type CommandDefinition,
+  libraryOptions,
+  type OutputFlags,
+  type ReaderFlags,
+  wholeNumber,
+  withExamples,
+  withJobs,
+  withOutput,
+  withPins,
+} from "../options.js";
+
+export const compare: CommandDefinition = (command, finish) => {
+  command
+    .summary("put two runs side by side")
+    .description(
+      "Verifies two runs, and shows how they differ and where they first part. Exit 0, or 1 on invalid evidence.",
+    )
+    .argument("<a>", "a run; with --reproduces, the recorded one")
+    .argument("<b>", "another run; with --reproduces, the fresh one")
+    .option(
+      "--reproduces",
+      "exit 5 unless the scenario, outcome, payload treatment, evidence validity and assertion hits are the same",
+    )
+    .option("--limit <n>", `how many rows to list in each table (default: ${DEFAULT_LIMIT})`, wholeNumber)
+    .option("--reveal", "show the scenarios' canaries, which are otherwise masked");
+  withOutput(command, DOCUMENT_FORMATS);
+  withPins(command);
+  withJobs(command);
+  withExamples(command, "compare fixtures/evidence/C1 fixtures/evidence/C4");
+  command.action(async (a: string, b: string, flags: ReaderFlags & CompareOptions & OutputFlags<DocumentFormat>) => {
+    const { reproduces, limit, reveal, format } = flags;
+    const report = await compareRuns(a, b, {
+      ...libraryOptions(flags),
+      reproduces,
+      limit,
+      reveal,
+      explained: format === "html",
+    });
+    await emitDocument(flags, report, () => compareView(report));
+    finish(report.exit_code);
+  });
+};

@@ -1,0 +1,20 @@
+import { type CommandDefinition, withDisclosure, withExamples } from "../options.js";
+import { type ReportFlags, runReport, withReportOptions } from "../report-run.js";
+
+export const verify: CommandDefinition = (command, finish) => {
+  command
+    .summary("check everything, and give four verdicts")
+    .description(
+      "Checks each run, record, exhibit and evidence directory at or under the paths, in archives too, and gives four verdicts: evidence, lifecycle, outcome and trust.",
+    )
+    .argument("[path...]", "a subject, an archive, or a tree that holds them");
+  withReportOptions(command);
+  withDisclosure(command);
+  withExamples(
+    command,
+    "verify fixtures/evidence/C4",
+    "verify runs/ --pins pins.txt --report junit=results.xml",
+    "verify runs/one --seal seal.json --sealer ci.pub",
+  );
+  command.action(async (paths: string[], flags: ReportFlags) => finish(await runReport("verify", paths, flags)));
+};

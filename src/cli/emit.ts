@@ -1,0 +1,23 @@
+import { writeAtomically } from "../node/atomic-file.js";
+import type { Block } from "../render/blocks.js";
+import { type DocumentFormat, renderDocument } from "../render/formats.js";
+import { PLAIN_TERMINAL, type Terminal } from "../render/terminal.js";
+import { print, stdoutTerminal } from "./console.js";
+import type { OutputFlags } from "./options.js";
+
+/** Sends text to a file, whole or not at all, or else to standard output. */
+export async function emit(
+  file: string | undefined,
+  render: (terminal: Terminal) => Promise<string> | string,
+): Promise<void> {
+  if (file === undefined || file === "-") print(await render(await stdoutTerminal()));
+  else writeAtomically(file, await render(PLAIN_TERMINAL), { replace: true });
+}
+
+export function emitDocument(
+  { format, output }: OutputFlags<DocumentFormat>,
+  data: object,
+  view: () => Block[],
+): Promise<void> {
+  return emit(output, (terminal) => renderDocument(format, data, view, terminal));
+}

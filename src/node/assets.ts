@@ -1,0 +1,17 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** Set by the bundler for the single executable, which carries its assets inside. */
+declare const IS_EXECUTABLE: boolean | undefined;
+
+export type Asset = "worker.cjs" | "verifier.html" | "self-test.json";
+
+/** Undefined in the single executable. This file and the bundle both lie two folders below the package. */
+export function assetPath(name: Asset): string | undefined {
+  return typeof IS_EXECUTABLE === "boolean" && IS_EXECUTABLE ? undefined : join(__dirname, "../../dist/bundle", name);
+}
+
+export function readAsset(name: Asset): string {
+  const path = assetPath(name);
+  return path === undefined ? process.getBuiltinModule("node:sea").getAsset(name, "utf8") : readFileSync(path, "utf8");
+}

@@ -1,0 +1,125 @@
+import {
+  closeSync,
+  constants,
+  type Dirent,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  type Stats,
+  statSync,
+} from "node:fs";
+import { tooLarge } from "../report/limits.js";
+import { type Block, byName, CHUNK_SIZE, type Entry, type EvidenceFile, type Tree } from "../source/tree.js";
+import { cannot, changedWhileRead } from "./errors.js";
+import { rangesOf, readExactly } from "./ranges.js";
+
+const SMALL_FILE = 1 << 16;
+const scratch: Buffer = Buffer.allocUnsafeSlow(SMALL_FILE);
+
+/** From Node's shared pool where it fits: a buffer of its own for each small file keeps the collector busy. */
+function copyOfScratch(length: number): Uint8Array {
+  const copy = Buffer.allocUnsafe(length);
+  scratch.copy(copy, 0, 0, length);
+  return copy;
+}
+
+/** Calls are synchronous: for small files that is several times faster than a trip to the thread pool. */
+class DiskFile implements EvidenceFile {
+  constructor(readonly name: string) {}
+
+  size(): number {
+    try {
+      return statSync(this.name).size;
+    } catch (error) {
+      throw cannot("read", this.name, error);
+    }
+  }
+
+  async read(limit: number): Promise<Uint8Array> {
+    const descriptor = this.open();
+    try {
+      const small = this.readIfSmall(descriptor);
+      if (small) return small;
+      const before = fstatSync(descriptor);
+      if (before.size > limit) throw tooLarge(this.name, limit);
+      const bytes = readExactly(descriptor, Buffer.allocUnsafeSlow(before.size), 0, this.name);
+      this.requireUnchanged(descriptor, before);
+      return bytes;
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+
+  async *chunks(start = 0, end: number = Number.POSITIVE_INFINITY): AsyncGenerator<Uint8Array> {
+    const descriptor = this.open();
+    try {
+      const before = fstatSync(descriptor);
+      for (let at = start, stop = Math.min(end, before.size); at < stop; at += CHUNK_SIZE) {
+        yield readExactly(descriptor, Buffer.allocUnsafe(Math.min(CHUNK_SIZE, stop - at)), at, this.name);
+      }
+      this.requireUnchanged(descriptor, before);
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+
+  async *useBlocks<Output>(use: (blocks: Iterable<Block>) => AsyncIterable<Output>): AsyncGenerator<Output> {
+    const descriptor = this.open();
+    try {
+      const bytes = this.readIfSmall(descriptor);
+      if (bytes) return yield* use([{ startsFile: true, size: bytes.length, bytes }]);
+      const before = fstatSync(descriptor);
+      yield* use(rangesOf(descriptor, before.size, this.name));
+      this.requireUnchanged(descriptor, before);
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+
+  /** Non-blocking, so that a pipe put in the file's place since it was listed cannot hang us. */
+  private open(): number {
+    try {
+      return openSync(this.name, constants.O_RDONLY | constants.O_NONBLOCK);
+    } catch (error) {
+      throw cannot("read", this.name, error);
+    }
+  }
+
+  private readIfSmall(descriptor: number): Uint8Array | undefined {
+    try {
+      for (let filled = 0; filled < SMALL_FILE; ) {
+        const read = readSync(descriptor, scratch, filled, SMALL_FILE - filled, filled);
+        if (read === 0) return copyOfScratch(filled);
+        filled += read;
+      }
+      return undefined;
+    } catch (error) {
+      throw cannot("read", this.name, error);
+    }
+  }
+
+  private requireUnchanged(descriptor: number, before: Stats): void {
+    const now = fstatSync(descriptor);
+    if (now.size !== before.size || now.mtimeMs !== before.mtimeMs || (now.nlink === 0 && before.nlink > 0))
+      throw changedWhileRead(this.name);
+  }
+}
+
+function entryOf(entry: Dirent): Entry {
+  return {
+    name: entry.name,
+    kind: entry.isFile() ? "file" : entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : "special",
+  };
+}
+
+export const DISK: Tree = {
+  list(path: string): Entry[] {
+    try {
+      return readdirSync(path, { withFileTypes: true }).map(entryOf).sort(byName);
+    } catch (error) {
+      throw cannot("read", path, error);
+    }
+  },
+  file: (path: string): EvidenceFile => new DiskFile(path),
+};

@@ -1,0 +1,37 @@
+/** The HTML report's whole style sheet. The offline page uses it too. */
+export const REPORT_STYLE = `
+:root{color-scheme:light dark;--ink:#1c2128;--dim:#57606a;--paper:#fff;--panel:#f5f6f8;--rule:#d0d7de;--good:#116329;--bad:#b3261e;--warn:#7d4e00;--accent:#0b57d0}
+@media screen and (prefers-color-scheme:dark){:root{--ink:#e6edf3;--dim:#9da7b3;--paper:#0f1319;--panel:#181e26;--rule:#333c47;--good:#6fdd8b;--bad:#ff938a;--warn:#e8bd5a;--accent:#8ab4f8}}
+*{box-sizing:border-box}
+body{margin:0 auto;padding:1.5rem;max-width:72rem;background:var(--paper);color:var(--ink);font:15px/1.5 system-ui,sans-serif;overflow-wrap:anywhere}
+h1{font-size:1.5rem;margin:0 0 .5rem}
+h2{font-size:1.2rem;margin:1.75rem 0 .75rem;padding-top:1rem;border-top:1px solid var(--rule)}
+h2 small{display:block;font-size:.85rem;font-weight:400;color:var(--dim)}
+h3{font-size:1rem;margin:1.5rem 0 .5rem}
+h2,h3{break-after:avoid}
+code,pre{font:.85rem ui-monospace,monospace}
+pre{background:var(--panel);padding:.75rem;white-space:pre-wrap}
+.good{color:var(--good)}.bad{color:var(--bad)}.warn{color:var(--warn)}.dim{color:var(--dim)}
+.verdicts{display:grid;grid-template-columns:repeat(auto-fit,minmax(9.5rem,1fr));gap:.75rem;margin:0 0 1rem;padding:0;list-style:none}
+.verdicts li{background:var(--panel);border-top:4px solid;border-radius:4px;padding:.75rem;break-inside:avoid}
+.verdicts b,.verdicts strong,.verdicts span,.verdicts small{display:block}
+.verdicts b{color:var(--ink);text-transform:capitalize}
+.verdicts strong{font-size:1.3rem;margin:.25rem 0}
+.verdicts small{color:var(--dim)}
+.verdicts span{color:var(--ink)}
+dl{display:grid;grid-template-columns:max-content 1fr;gap:.15rem 1rem;margin:.5rem 0}
+dt{color:var(--dim)}dd{margin:0}
+table{width:100%;border-collapse:collapse;margin:.5rem 0}
+th,td{text-align:left;vertical-align:top;padding:.35rem .6rem;border-bottom:1px solid var(--rule)}
+td{min-width:7.5em}
+thead th{color:var(--dim);font-weight:600}
+tr,.timeline tbody,.finding{break-inside:avoid}
+.timeline{table-layout:fixed}
+.timeline tbody th{background:var(--panel)}
+.timeline td+td{border-left:1px solid var(--rule)}
+.timeline p{margin:0 0 .35rem;font-size:.9rem}
+.finding{border-left:4px solid;background:var(--panel);padding:.5rem .75rem;margin:.5rem 0}
+.finding p{margin:.15rem 0;color:var(--ink)}
+.finding dd,.finding code{color:var(--ink)}
+@media print{body{max-width:none;padding:0;font-size:10pt}}
+`;

@@ -1,0 +1,42 @@
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
+import { base64 } from "@scure/base";
+import { buf as crc32 } from "crc-32";
+import type { Compression, Hasher, Host } from "../host/host.js";
+import { encodeText } from "../json/bytes.js";
+import { strictText } from "../json/document.js";
+import { streamOf } from "../source/streams.js";
+import { bytesFile, collect } from "../source/tree.js";
+
+export async function* chunksOf(stream: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const reader = stream.getReader();
+  for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+}
+
+function decompress(format: Compression, chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  return chunksOf(streamOf(chunks).pipeThrough(new DecompressionStream(format)));
+}
+
+/** WebCrypto's digest is asynchronous, and on a line of a log fifteen times slower than this. */
+export const WEB_HOST: Host = {
+  sha256: (data) => bytesToHex(sha256(typeof data === "string" ? encodeText(data) : data)),
+  sha256Raw: (data) => String.fromCharCode.apply(null, sha256(data) as unknown as number[]),
+  hasher(): Hasher {
+    const state = sha256.create();
+    return { update: (bytes) => void state.update(bytes), hex: () => bytesToHex(state.digest()) };
+  },
+  isUtf8: (bytes) => typeof strictText(bytes) === "string",
+  base64(text: string): Uint8Array | undefined {
+    try {
+      return base64.decode(text);
+    } catch {
+      return undefined;
+    }
+  },
+  crc32: (bytes, soFar) => crc32(bytes, soFar) >>> 0,
+  inflate: (bytes, size) =>
+    collect(decompress("deflate-raw", bytesFile("", bytes).chunks()), "an entry", size).catch(() =>
+      Promise.reject(new Error("an entry does not inflate to its size")),
+    ),
+  decompress,
+};

@@ -1,0 +1,55 @@
+/** The page's worker: the same checks as the command line's, off the main thread. */
+import { inOrder, type ProgressUnit } from "../host/jobs.js";
+import { illustrateRoots } from "../investigate/illustrated.js";
+import { illustratedView } from "../render/explain-view.js";
+import { htmlDocument, renderHtmlBody } from "../render/html.js";
+import { renderReportJson } from "../render/json.js";
+import { printable } from "../render/printable.js";
+import { asRefusal } from "../report/refusal.js";
+import { loadSettings, type Session } from "../verify/settings.js";
+import { WEB_HOST } from "./host.js";
+import type { Answer, Question } from "./messages.js";
+import { requestOf } from "./request.js";
+
+const PROGRESS_MILLISECONDS = 100;
+
+function answer(message: Answer): void {
+  postMessage(message);
+}
+
+function progressReporter(): Session["progress"] {
+  const done: Record<ProgressUnit, number> = { bytes: 0, subjects: 0, records: 0 };
+  let last = 0;
+  return (unit, amount) => {
+    done[unit] += amount;
+    if (performance.now() - last < PROGRESS_MILLISECONDS) return;
+    last = performance.now();
+    answer({ type: "progress", done });
+  };
+}
+
+async function check(question: Question): Promise<Answer> {
+  const { roots, options, files } = requestOf(question);
+  const session: Session = {
+    host: WEB_HOST,
+    settings: await loadSettings("verify", options, files, WEB_HOST),
+    spread: (job, inputs) => inOrder(job, inputs, session),
+    progress: progressReporter(),
+    liesInside: () => false,
+  };
+  const illustrated = await illustrateRoots(roots, session);
+  const body = renderHtmlBody(illustratedView(illustrated));
+  return {
+    type: "report",
+    exitCode: illustrated.report.exit_code,
+    body,
+    document: htmlDocument(body),
+    json: renderReportJson(illustrated.report),
+  };
+}
+
+addEventListener("message", ({ data }: MessageEvent<Question>) => {
+  check(data).then(answer, (error: unknown) =>
+    answer({ type: "refusal", message: printable(asRefusal(error).message) }),
+  );
+});
