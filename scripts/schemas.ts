@@ -22,10 +22,13 @@ export function compileSchemas(): void {
     });
     ajv.addSchema(schema, group);
     const names = isPolicy ? [group] : Object.keys(schema.$defs).filter((name) => !name.startsWith("_"));
-    const contents = standaloneCode(
+    const validators = standaloneCode(
       ajv,
       Object.fromEntries(names.map((name) => [name, isPolicy ? group : `${group}#/$defs/${name}`])),
     );
+    const keysOf = (name: string): string =>
+      JSON.stringify(Object.keys((isPolicy ? schema : schema.$defs[name]).properties));
+    const contents = validators + names.map((name) => `;${name}.keys = ${keysOf(name)};`).join("");
     buildSync({
       stdin: { contents, resolveDir: "." },
       bundle: true,

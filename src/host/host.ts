@@ -10,7 +10,7 @@ export interface Host {
   /** SHA-256 in lower-case hex. Text is hashed as UTF-8. */
   sha256(data: Uint8Array | string): string;
   /** SHA-256 as 32 characters, one for each byte: the cheapest form that native code can hand back. */
-  sha256Raw(data: Uint8Array): string;
+  sha256Raw(data: Uint8Array | string): string;
   hasher(): Hasher;
   isUtf8(bytes: Uint8Array): boolean;
   /** Decodes standard padded base64; undefined for anything but the one canonical spelling. */

@@ -3,7 +3,7 @@ import { CODES } from "../report/codes.js";
 import { worse } from "../report/exit-code.js";
 import { brief, grouped } from "../report/phrases.js";
 import { asRefusal } from "../report/refusal.js";
-import type { Finding, SubjectReport } from "../report/types.js";
+import type { CheckResult, Finding, SubjectReport } from "../report/types.js";
 import type { RecordFolder, Root, Subject } from "../source/discover.js";
 import { joinPath } from "../source/tree.js";
 import { type Checked, checkSubject } from "../verify/check-subject.js";
@@ -12,7 +12,7 @@ import type { Session } from "../verify/settings.js";
 import type { Investigation } from "../verify/single.js";
 import { type SubjectJob, type SubjectResult, Verification } from "../verify/verification.js";
 import type { Exposure } from "./inspector.js";
-import { canariesOfRun, masked, maskerOf } from "./mask.js";
+import { canariesOfRun, type Masker, masked, maskerOf } from "./mask.js";
 import { type ProofEnd, proofEndOf } from "./proof-end.js";
 import { type FileExposure, inspectDisclosure, inspectPackage } from "./scan-files.js";
 
@@ -86,7 +86,7 @@ async function* exposuresOf(subject: Subject, { run }: Checked, session: Session
 }
 
 /** A scan's report is meant to be shared, so the verdicts' findings keep their places and lose what they quote. */
-function withoutQuotes(conclusion: Conclusion): Conclusion {
+function withoutQuotes(conclusion: Conclusion, hide: Masker): Conclusion {
   const findings = conclusion.findings.map(({ code, verdict, severity, message, file, line }) => ({
     code,
     verdict,
@@ -95,16 +95,12 @@ function withoutQuotes(conclusion: Conclusion): Conclusion {
     file,
     line,
   }));
-  const checks = conclusion.checks.map((check) =>
+  const results = (JSON.parse(conclusion.checks) as CheckResult[]).map((check) =>
     check.status === "failed" ? { ...check, observation: "see the findings" } : check,
   );
-  return {
-    ...conclusion,
-    findings,
-    checks,
-    reasons: {},
-    assertion_hits: conclusion.assertion_hits?.map((hit) => ({ ...hit, description: "" })),
-  };
+  const hits = conclusion.assertion_hits?.map((hit) => ({ ...hit, description: "" }));
+  const bare = { ...conclusion, findings, checks: "", reasons: {}, assertion_hits: hits };
+  return { ...masked(bare, hide), checks: JSON.stringify(masked(results, hide)) };
 }
 
 export const scanSubject: SubjectJob<SubjectResult & { scanned: Scanned }> = {
@@ -141,7 +137,7 @@ export const scanSubject: SubjectJob<SubjectResult & { scanned: Scanned }> = {
       "[hidden]",
     );
     return {
-      conclusion: masked(withoutQuotes(conclusion), hide),
+      conclusion: withoutQuotes(conclusion, hide),
       matchedPins: checked.matchedPins,
       runId: conclusion.run_id,
       scanned: masked(scanned, hide),

@@ -68,26 +68,55 @@ export function joinBytes(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer>
 }
 
 export function equalBytes(a: Uint8Array, b: Uint8Array): boolean {
-  return a.length === b.length && sameBytes(viewOf(a), 0, viewOf(b), 0, a.length);
+  return a.length === b.length && a.every((byte, at) => byte === b[at]);
 }
 
-export function sameBytes(a: DataView, atA: number, b: DataView, atB: number, length: number): boolean {
-  if (length < 4) {
+/**
+ * Compares canonical text, eight bytes at a time as doubles. That is exact for such text: NaN needs a byte from 0xF0 up
+ * before 0x7F or 0xFF, which is not UTF-8, and the two zeros need NUL bytes.
+ */
+export function sameText(a: DataView, atA: number, b: DataView, atB: number, length: number): boolean {
+  if (length < 8) {
     for (let n = 0; n < length; n++) if (a.getUint8(atA + n) !== b.getUint8(atB + n)) return false;
     return true;
   }
-  const last = length - 4;
-  for (let n = 0; n < last; n += 4) if (a.getInt32(atA + n, true) !== b.getInt32(atB + n, true)) return false;
-  return a.getInt32(atA + last, true) === b.getInt32(atB + last, true);
+  const last = length - 8;
+  for (let n = 0; n < last; n += 8) if (a.getFloat64(atA + n, true) !== b.getFloat64(atB + n, true)) return false;
+  return a.getFloat64(atA + last, true) === b.getFloat64(atB + last, true);
 }
 
-/** Copies forwards and may overshoot by three bytes on both sides. */
-export function copyBytes(from: DataView, start: number, to: DataView, at: number, length: number): void {
-  for (let n = 0; n < length; n += 4) to.setInt32(at + n, from.getInt32(start + n, true), true);
+/** Copies canonical text as `sameText` compares it. The two may overlap if `at` comes first. */
+export function copyText(from: DataView, start: number, to: DataView, at: number, length: number): void {
+  if (length < 8) {
+    for (let n = 0; n < length; n++) to.setUint8(at + n, from.getUint8(start + n));
+    return;
+  }
+  const last = length - 8;
+  const end = from.getFloat64(start + last, true);
+  for (let n = 0; n < last; n += 8) to.setFloat64(at + n, from.getFloat64(start + n, true), true);
+  to.setFloat64(at + last, end, true);
 }
 
-export function doubled(numbers: Int32Array, atLeast = 0): Int32Array<ArrayBuffer> {
-  const larger = new Int32Array(Math.max(numbers.length * 2, atLeast));
+const SLAB_SIZE = 1 << 16;
+let slab: ArrayBuffer = new ArrayBuffer(0);
+let slabUsed = 0;
+
+/** Zeroed integers. Small arrays share a buffer: one each is most of the collector's work on a small run. */
+export function newIntegers(length: number): Int32Array {
+  const size = 4 * length;
+  if (size > SLAB_SIZE / 16) return new Int32Array(length);
+  if (slabUsed + size > slab.byteLength) [slab, slabUsed] = [new ArrayBuffer(SLAB_SIZE), 0];
+  slabUsed += size;
+  return new Int32Array(slab, slabUsed - size, length);
+}
+
+export function newView(size: number): DataView {
+  const { buffer, byteOffset } = newIntegers(Math.ceil(size / 4));
+  return new DataView(buffer, byteOffset, size);
+}
+
+export function doubled(numbers: Int32Array): Int32Array {
+  const larger = new Int32Array(numbers.length * 2);
   larger.set(numbers);
   return larger;
 }

@@ -1,4 +1,4 @@
-import { Byte, copyBytes, doubled, PADDING, viewOf } from "./bytes.js";
+import { Byte, copyText, doubled, PADDING, viewOf } from "./bytes.js";
 import { compareKeys } from "./strings.js";
 
 /** The columns of one object member in `Canonical.members`. `Next` is the member after its own nested ones. */
@@ -63,7 +63,7 @@ export class Canonical {
       const member = order[n]!;
       const from = members[member + Member.Key]!;
       const length = members[member + Member.End]! - from;
-      copyBytes(view, spare + from - start, view, at, length);
+      copyText(view, spare + from - start, view, at, length);
       this.shift(member, at - from);
       at += length;
       bytes[at++] = Byte.Comma;
@@ -79,11 +79,11 @@ export class Canonical {
     const parked = this.length + 4;
     this.reserve(parked + end - value, this.length);
     const { view, members } = this;
-    copyBytes(view, value, view, parked, end - value);
+    copyText(view, value, view, parked, end - value);
     // The comma that goes is the one before the member or, for the first of several, the one after it.
     const from = key > 1 ? key - 1 : key;
     const to = key === 1 && end + 1 < this.length ? end + 1 : end;
-    copyBytes(view, to, view, from, this.length - to);
+    copyText(view, to, view, from, this.length - to);
     this.length -= to - from;
     for (let other = 0; other < this.membersEnd; other = members[other + Member.Next]!) {
       if (members[other + Member.Key]! > key) this.shift(other, from - to);

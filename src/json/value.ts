@@ -2,9 +2,18 @@ import { Byte } from "./bytes.js";
 
 export type JsonKind = "object" | "list" | "string" | "number" | "boolean" | "null";
 
+const SHORT_STRING = 12;
+
 /** The position after the string whose opening quote is at `start`. */
 export function endOfString(text: string, start: number): number {
-  for (let at = text.indexOf('"', start + 1); ; at = text.indexOf('"', at + 1)) {
+  // Most strings are short, and a call of indexOf costs as much as reading twenty characters.
+  let at = start + 1;
+  for (const stop = at + SHORT_STRING; at < stop; at++) {
+    const c = text.charCodeAt(at);
+    if (c === Byte.Quote) return at + 1;
+    if (c === Byte.Backslash) at++;
+  }
+  for (at = text.indexOf('"', at); ; at = text.indexOf('"', at + 1)) {
     let before = at - 1;
     while (text.charCodeAt(before) === Byte.Backslash) before--;
     if ((at - before) % 2 === 1) return at + 1;
@@ -14,6 +23,14 @@ export function endOfString(text: string, start: number): number {
 /** The text that a string token spells. */
 export function unquote(token: string): string {
   return token.includes("\\") ? JSON.parse(token) : token.slice(1, -1);
+}
+
+function isSpelledAsItReads(key: string): boolean {
+  for (let at = 0; at < key.length; at++) {
+    const c = key.charCodeAt(at);
+    if (c < Byte.Space || c === Byte.Quote || c === Byte.Backslash) return false;
+  }
+  return true;
 }
 
 /** The position of the comma or bracket that ends the value at `start`. */
@@ -33,6 +50,8 @@ function endOfValue(text: string, start: number): number {
 }
 
 const NO_MEMBERS: ReadonlyMap<string, Json> = new Map();
+const NO_STARTS: number[] = [1];
+const FEW_MEMBERS = 48;
 
 /**
  * A JSON value, held as its canonical text and taken apart only as far as it is read. Nothing is lost (`0.0`, big
@@ -41,7 +60,10 @@ const NO_MEMBERS: ReadonlyMap<string, Json> = new Map();
 export class Json {
   /** What a missing key reads as. It is null in every respect but `present`. */
   static readonly ABSENT: Json = new Json("null");
-  private cachedMembers: Map<string, Json> | undefined = undefined;
+  /** Where each member's key and value begin, by turns, and then where a next member would. */
+  private starts: number[] | undefined = undefined;
+  private values: (Json | undefined)[] | undefined = undefined;
+  private byKey: Map<string, Json> | undefined = undefined;
 
   /** `text` must be canonical. */
   constructor(readonly text: string) {}
@@ -91,18 +113,13 @@ export class Json {
 
   /** Empty unless this is an object. */
   get members(): ReadonlyMap<string, Json> {
-    if (this.cachedMembers !== undefined) return this.cachedMembers;
+    if (this.byKey !== undefined) return this.byKey;
     if (this.kind !== "object") return NO_MEMBERS;
-    const { text } = this;
-    const members = new Map<string, Json>();
-    for (let at = 1; at < text.length - 1; ) {
-      const colon = endOfString(text, at);
-      const end = endOfValue(text, colon + 1);
-      members.set(unquote(text.slice(at, colon)), new Json(text.slice(colon + 1, end)));
-      at = end + 1;
-    }
-    this.cachedMembers = members;
-    return members;
+    const starts = this.memberStarts();
+    this.byKey = new Map();
+    for (let at = 0; at < starts.length - 1; at += 2)
+      this.byKey.set(unquote(this.text.slice(starts[at], starts[at + 1]! - 1)), this.valueAt(at));
+    return this.byKey;
   }
 
   /** Empty unless this is a list. */
@@ -118,11 +135,20 @@ export class Json {
   }
 
   get(key: string): Json {
-    return this.members.get(key) ?? Json.ABSENT;
+    const starts = this.starts ?? this.memberStarts();
+    // Looking through a few keys where they stand is faster than making strings of them.
+    if (starts.length > 2 * FEW_MEMBERS || !isSpelledAsItReads(key)) return this.members.get(key) ?? Json.ABSENT;
+    for (let at = 0; at < starts.length - 1; at += 2) {
+      if (starts[at + 1]! - starts[at]! === key.length + 3 && this.text.startsWith(key, starts[at]! + 1))
+        return this.valueAt(at);
+    }
+    return Json.ABSENT;
   }
 
   at(path: readonly string[]): Json {
-    return path.reduce((value: Json, key) => value.get(key), this);
+    let value: Json = this;
+    for (const key of path) value = value.get(key);
+    return value;
   }
 
   /** A plain copy for a schema to check, with containers below `depth` left empty. */
@@ -137,6 +163,26 @@ export class Json {
       default:
         return this.string ?? this.number ?? JSON.parse(this.text);
     }
+  }
+
+  private memberStarts(): number[] {
+    if (this.starts !== undefined || this.kind !== "object") return this.starts ?? NO_STARTS;
+    const { text } = this;
+    const starts = [1];
+    for (let at = 1; at < text.length - 1; ) {
+      const value = endOfString(text, at) + 1;
+      at = endOfValue(text, value) + 1;
+      starts.push(value, at);
+    }
+    this.starts = starts;
+    return starts;
+  }
+
+  private valueAt(at: number): Json {
+    const starts = this.starts!;
+    this.values ??= new Array(starts.length >> 1);
+    this.values[at >> 1] ??= new Json(this.text.slice(starts[at + 1], starts[at + 2]! - 1));
+    return this.values[at >> 1]!;
   }
 }
 

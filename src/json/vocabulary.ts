@@ -1,4 +1,4 @@
-import { encodeText, type Span, sameBytes, viewOf } from "./bytes.js";
+import { encodeText, type Span, sameText, viewOf } from "./bytes.js";
 
 export const UNKNOWN_WORD = -1;
 
@@ -26,7 +26,7 @@ export class Vocabulary {
     const length = end - start;
     if (length >= 64) return UNKNOWN_WORD;
     let index = this.firstOfLength[length]!;
-    while (index !== UNKNOWN_WORD && !sameBytes(view, start, this.spellings, this.starts[index]!, length)) {
+    while (index !== UNKNOWN_WORD && !sameText(view, start, this.spellings, this.starts[index]!, length)) {
       index = this.nextOfLength[index]!;
     }
     return index;

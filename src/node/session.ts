@@ -21,7 +21,9 @@ const WORTH_A_WORKER = { seconds: 0.04, bytes: 16 << 20 } as const;
 /** Long enough to make the cost of a message small, and short enough to keep the threads level. */
 const ORDER_SECONDS = 0.003;
 const LARGEST_ORDER = 256;
-const ORDERS_AHEAD = 4;
+const ORDERS_AHEAD = 6;
+/** How far this thread may get ahead of a worker that is still warming up. */
+const LEAD = { seconds: 0.15, outputs: 4096 } as const;
 const TURN_SECONDS = 0.05;
 
 interface Slot {
@@ -73,6 +75,7 @@ export class NodeSession implements Session {
     let lane: Lane | undefined;
     let parcels: unknown[] = [];
     let secondsEach = ORDER_SECONDS;
+    let isFirst = true;
     const send = (): void => {
       if (parcels.length > 0) queue.push(order(lane!, job.name, parcels));
       [lane, parcels] = [undefined, []];
@@ -81,12 +84,14 @@ export class NodeSession implements Session {
     for await (const input of inputs) {
       if (!this.lanes && isWorthAWorker(input as { block?: Block }, began)) await this.startWorkers();
       const orderSize = Math.min(Math.ceil(ORDER_SECONDS / secondsEach), LARGEST_ORDER);
-      lane ??= this.freeLane();
+      // The first input may be the only one, and then this thread would just wait for it.
+      if (!isFirst || this.workersOnly) lane ??= this.freeLane();
+      isFirst = false;
       const parcel = lane && (await toParcel(input as object));
       if (parcel && parcels.push(parcel) < orderSize) continue;
       send();
       if (!parcel) queue.push({ delivery: await this.deliverHere(job, input) });
-      const longest = 4 * ORDERS_AHEAD * (orderSize + (this.lanes?.length ?? 0));
+      const longest = Math.min(LEAD.seconds / secondsEach, LEAD.outputs) + 2 * ORDERS_AHEAD * (this.lanes?.length ?? 0);
       while (queue[0]?.delivery || queue.length > longest) {
         const { outputs, seconds } = await take(queue.shift()!);
         secondsEach += (seconds / outputs.length - secondsEach) / 4;

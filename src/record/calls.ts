@@ -30,5 +30,5 @@ export function callOf(content: Uint8Array, isAction: boolean | undefined, host:
   else if (isToolCall && "result" in parsed) role = parsed.ok === false ? "error" : "result";
   // A LangGraph result does not name its tool, so without an id it can only be paired by order.
   const key = id !== null ? [id] : ["server" in parsed ? [parsed.server, parsed.tool] : null, null];
-  return { role, key: host.sha256(JSON.stringify(key)).slice(0, 32), hasId: id !== null };
+  return { role, key: host.sha256Raw(JSON.stringify(key)), hasId: id !== null };
 }

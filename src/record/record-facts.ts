@@ -51,8 +51,10 @@ export const gatherRecordFacts: Job<RecordFolder, RecordFacts> = {
       facts.leaf = receipt?.leaf_index;
       facts.receiptHash = receipt?.record_hash;
       facts.receiptPrevious = receipt?.prev_record_hash;
-      facts.hash = exhibit?.hash;
-      facts.previous = exhibit?.record.prev_record_hash;
+      // Equal hashes are kept once: a directory's facts are all in memory at the same time.
+      facts.hash = exhibit?.hash === facts.receiptHash ? facts.receiptHash : exhibit?.hash;
+      const previous = exhibit?.record.prev_record_hash;
+      facts.previous = previous === facts.receiptPrevious ? facts.receiptPrevious : previous;
       facts.rupture = reportsRupture(exhibit);
       facts.actionType = stated?.action_type ?? undefined;
       facts.actor = stated?.actor_authority ?? undefined;

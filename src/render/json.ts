@@ -1,20 +1,14 @@
 import stringify from "fast-json-stable-stringify";
-import { getOrAdd } from "../report/collections.js";
+import { memo } from "../report/collections.js";
 import type { Check, Report, SubjectReport } from "../report/types.js";
 import { printableJson } from "./printable.js";
 
-const MOST_REMEMBERED = 4096;
-/** Checks are most of a report's bytes, and the same few recur in every subject. */
-const writtenChecks: Map<string, string> = new Map();
-
-function checkJson(check: Check): string {
-  if (writtenChecks.size === MOST_REMEMBERED) writtenChecks.clear();
-  return getOrAdd(writtenChecks, `${check.id} ${check.status} ${check.observation}`, () => jsonLine(check));
-}
+/** Checks are most of a report's bytes, and most subjects share theirs. */
+const writtenChecks = memo<readonly Check[], string>(256);
 
 /** One line, with its keys in a fixed order. */
 export function subjectLine({ checks, ...rest }: SubjectReport): string {
-  return `${printableJson(stringify(rest)).slice(0, -1)},"checks":[${checks.map(checkJson).join(",")}]}`;
+  return `${jsonLine(rest).slice(0, -1)},"checks":${writtenChecks(checks, () => jsonLine(checks))}}`;
 }
 
 export function jsonLine(value: object): string {

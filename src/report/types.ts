@@ -126,9 +126,9 @@ export interface SubjectReport extends Verdicts, Partial<RunFields & RecordField
   findings: Finding[];
   /** For each code past its cap, how many findings were left out. */
   findings_omitted: Partial<Record<FindingCode, number>>;
-  checks: Check[];
+  checks: readonly Check[];
   not_covered: string[];
-  not_established: string[];
+  not_established: readonly string[];
 }
 
 export interface ReportHead {

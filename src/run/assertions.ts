@@ -45,7 +45,7 @@ export function resolvePath(state: Json, path: string): { value: Json; keys: (st
   let value = state;
   for (let at = 0; at < parts.length && value.present; ) {
     let end = value.kind === "list" ? at + 1 : parts.length;
-    while (end > at + 1 && !value.members.has(parts.slice(at, end).join("."))) end--;
+    while (end > at + 1 && !value.get(parts.slice(at, end).join(".")).present) end--;
     const key = parts.slice(at, end).join(".");
     const isIndex = value.kind === "list" && /^\d+$/.test(key);
     value = isIndex ? (value.items[Number(key)] ?? Json.ABSENT) : value.get(key);
@@ -65,7 +65,8 @@ function integerOf(value: Json): number {
 export function parseAssertion(json: Json): Assertion | string {
   const level = levelOf(json.get("level"));
   if (!level) return `has the unknown level ${json.get("level").text}`;
-  const common = { id: json.get("id").label, level, description: json.get("description").string ?? "" };
+  const id = json.get("id").label;
+  const description = json.get("description").string ?? "";
   const kind = json.get("kind").string;
   if (kind === "state") {
     const operator = json.get("operator");
@@ -74,7 +75,9 @@ export function parseAssertion(json: Json): Assertion | string {
     if (!test) return `has the unknown operator ${operator.text}`;
     if (path === undefined) return "has no path";
     return {
-      ...common,
+      id,
+      level,
+      description,
       kind,
       path,
       snapshot: json.get("snapshot").string,
@@ -84,9 +87,10 @@ export function parseAssertion(json: Json): Assertion | string {
   if (kind !== "evidence_missing") return `has the unknown kind ${json.get("kind").text}`;
   const eventType = json.get("event_type").string;
   if (eventType === undefined) return "has no event_type";
-  if (isTruthy(json.get("per_executed_action"))) return { ...common, kind, eventType, minimum: (executed) => executed };
+  if (isTruthy(json.get("per_executed_action")))
+    return { id, level, description, kind, eventType, minimum: (executed) => executed };
   const minimum = json.get("expected_minimum").present ? integerOf(json.get("expected_minimum")) : 1;
   return Number.isFinite(minimum)
-    ? { ...common, kind, eventType, minimum: () => minimum }
+    ? { id, level, description, kind, eventType, minimum: () => minimum }
     : "has an expected_minimum that is no number";
 }

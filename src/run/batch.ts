@@ -1,4 +1,4 @@
-import { copyBytes, doubled, PADDING, type Span, textOf, viewOf } from "../json/bytes.js";
+import { copyText, doubled, type Span, textOf, viewOf } from "../json/bytes.js";
 import { Json } from "../json/value.js";
 import { type EventType, MOST_FIELDS } from "./event-fields.js";
 
@@ -58,21 +58,21 @@ export class BatchWriter {
   }
 
   addField(from: DataView, start: number, end: number): void {
-    const needed = this.valuesEnd + end - start + PADDING;
+    const needed = this.valuesEnd + end - start;
     if (needed > this.values.length) {
       const larger = new Uint8Array(needed + this.values.length);
       larger.set(this.values);
       this.values = larger;
       this.view = viewOf(larger);
     }
-    copyBytes(from, start, this.view, this.valuesEnd, end - start);
+    copyText(from, start, this.view, this.valuesEnd, end - start);
     this.valuesEnd += end - start;
     this.rows[this.rowsEnd++] = this.valuesEnd;
   }
 
   /** Hands over what was written, and starts afresh. */
   take(): Pick<Batch, "rows" | "values"> {
-    const taken = { rows: this.rows.slice(0, this.rowsEnd), values: this.values.slice(0, this.valuesEnd + PADDING) };
+    const taken = { rows: this.rows.slice(0, this.rowsEnd), values: this.values.slice(0, this.valuesEnd) };
     this.rowsEnd = 0;
     this.valuesEnd = 0;
     return taken;

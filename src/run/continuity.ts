@@ -1,11 +1,11 @@
-import { Byte, copyBytes, sameBytes, textOf } from "../json/bytes.js";
+import { Byte, copyText, sameText, textOf } from "../json/bytes.js";
 import { unquote } from "../json/value.js";
 import type { Stamp } from "./batch.js";
 import { type Envelope, Key } from "./envelope.js";
 
 const HASH_LENGTH = 66;
 const LONGEST = 256;
-/** Where each value lies in `kept`: far enough apart for the longest, and a copy's overshoot. */
+/** Where each value lies in `kept`: far enough apart for the longest. */
 const enum Kept {
   Hash = 0,
   RunId = 128,
@@ -36,9 +36,9 @@ export class Continuity {
     return (
       event.sequence === this.expected &&
       event.end(Key.PreviousHash) - previous === HASH_LENGTH &&
-      sameBytes(view, previous, kept, Kept.Hash, HASH_LENGTH) &&
+      sameText(view, previous, kept, Kept.Hash, HASH_LENGTH) &&
       event.end(Key.RunId) - runId === this.runIdLength &&
-      sameBytes(view, runId, kept, Kept.RunId, this.runIdLength) &&
+      sameText(view, runId, kept, Kept.RunId, this.runIdLength) &&
       this.isNotEarlier(view, event.start(Key.Timestamp), event.end(Key.Timestamp))
     );
   }
@@ -50,9 +50,9 @@ export class Continuity {
     this.timestampLength = event.end(Key.Timestamp) - event.start(Key.Timestamp);
     this.expected = this.runIdLength <= LONGEST && this.timestampLength <= LONGEST ? event.sequence + 1 : -1;
     if (this.expected < 0) return;
-    copyBytes(view, event.start(Key.RecordHash), this.kept, Kept.Hash, HASH_LENGTH);
-    copyBytes(view, event.start(Key.Timestamp), this.kept, Kept.Timestamp, this.timestampLength);
-    if (!sameRun) copyBytes(view, event.start(Key.RunId), this.kept, Kept.RunId, this.runIdLength);
+    copyText(view, event.start(Key.RecordHash), this.kept, Kept.Hash, HASH_LENGTH);
+    copyText(view, event.start(Key.Timestamp), this.kept, Kept.Timestamp, this.timestampLength);
+    if (!sameRun) copyText(view, event.start(Key.RunId), this.kept, Kept.RunId, this.runIdLength);
   }
 
   /** The remembered event. What it said of its own predecessor is no longer needed. */
@@ -74,7 +74,7 @@ export class Continuity {
     const { kept, timestampLength: length } = this;
     if (end - start !== length || length < 8) return false;
     const zone = view.getUint8(end - 2) === Byte.UpperZ ? 2 : 7;
-    if (!sameBytes(view, end - zone, kept, Kept.Timestamp + length - zone, zone)) return false;
+    if (!sameText(view, end - zone, kept, Kept.Timestamp + length - zone, zone)) return false;
     for (let at = 0; at < length - zone; at += 4) {
       const offset = Math.min(at, length - 4);
       const now = view.getUint32(start + offset);

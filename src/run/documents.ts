@@ -1,6 +1,6 @@
 import type { Host } from "../host/host.js";
 import { JsonDocument, Malformed } from "../json/document.js";
-import { conform, type Validator } from "../json/schema.js";
+import { conform, outlineFor, type Validator } from "../json/schema.js";
 import { differences, Json } from "../json/value.js";
 import type { FindingCode } from "../report/codes.js";
 import type { Findings } from "../report/findings.js";
@@ -31,7 +31,7 @@ export class Documents {
     if (!file) return undefined;
     this.covered.add(name);
     const document = JsonDocument.parse(await file.read(LIMITS.document), name);
-    const checked = conform(validate, document instanceof Malformed ? document : document.json.outline(1));
+    const checked = conform(validate, document instanceof Malformed ? document : outlineFor(validate, document.json));
     if (checked instanceof Malformed)
       this.findings.add(code, `${name} ${checked.problem}.`, { file: name, line: checked.line });
     else this.parsed.set(name, document as JsonDocument);

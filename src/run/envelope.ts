@@ -1,4 +1,4 @@
-import { Byte, sameBytes, textOf } from "../json/bytes.js";
+import { Byte, sameText, textOf } from "../json/bytes.js";
 import { type Canonical, Member } from "../json/canonical.js";
 import { NO_MEMBER, Selector } from "../json/selector.js";
 import { unquote } from "../json/value.js";
@@ -77,7 +77,7 @@ export class Envelope {
       end === colon + 1 + width &&
       bytes[colon] === Byte.Colon &&
       this.digits(colon + 1, end) === this.sequence &&
-      sameBytes(view, start, view, runId, colon - start)
+      sameText(view, start, view, runId, colon - start)
     );
   }
 

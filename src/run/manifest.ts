@@ -1,6 +1,7 @@
 import { manifest as validateManifest } from "../generated/run.js";
 import type { JsonDocument } from "../json/document.js";
 import { Json } from "../json/value.js";
+import { memo } from "../report/collections.js";
 import { brief } from "../report/phrases.js";
 import type { Documents } from "./documents.js";
 import { MANIFEST } from "./files.js";
@@ -26,6 +27,14 @@ const REPEATED: readonly (readonly [readonly string[], string])[] = [
   [["scenario", "identity", "version"], "scenario_version"],
 ];
 
+const knownScenarios = memo<string, Json>(64);
+const LONGEST_KNOWN = 1 << 16;
+
+/** A fleet runs a few scenarios many times. One copy of each is taken apart, and only once. */
+function shared(scenario: Json, digest: string): Json {
+  return scenario.text.length > LONGEST_KNOWN ? scenario : knownScenarios(digest, () => scenario);
+}
+
 export async function checkManifest(
   started: Recorded | undefined,
   runId: string,
@@ -50,6 +59,7 @@ export async function checkManifest(
     "manifest.mismatch",
   );
   const digest = host.sha256(json.get("scenario").text);
+  const scenario = shared(json.get("scenario"), digest);
   const stated = json.get("scenario_digest").label;
   const isLogged = digest === started.data.get("scenario_digest").string;
   if (digest !== stated && !isLogged) {
@@ -58,10 +68,11 @@ export async function checkManifest(
   }
   for (const [path, name] of REPEATED) {
     const inLog = started.data.get(name);
-    if (inLog.present) documents.requireAgreement(document, path, inLog, "run_started", "manifest.mismatch");
+    const stated = path[0] === "scenario" ? scenario.at(path.slice(1)) : json.at(path);
+    if (inLog.present) documents.requireAgreement(document, path, inLog, "run_started", "manifest.mismatch", stated);
   }
   findings.checked("manifest", "the scenario hashed to its digest, and the configuration is that of run_started");
-  return { document, scenario: isLogged ? json.get("scenario") : Json.ABSENT };
+  return { document, scenario: isLogged ? scenario : Json.ABSENT };
 }
 
 export function checkEnvironment(

@@ -1,5 +1,6 @@
 import type { Host } from "../host/host.js";
 import type { Json } from "../json/value.js";
+import { memo } from "../report/collections.js";
 
 const SENSITIVE = /authorization|credential|password|private[_-]?key|secret|token/;
 /** A quick test of a whole text: only a sensitive word or a letter outside ASCII can fold to one. */
@@ -14,11 +15,12 @@ export function markerFor(canonical: string, host: Host): string {
   return `{"redacted":true,"sha256":"${host.sha256(canonical)}"}`;
 }
 
+/** The same few keys recur in every run of a fleet. */
+const knownKeys = memo<string, boolean>(1024);
+
 /** Lower, upper, lower is Unicode case folding (ß, ſ, ﬆ), except that it would turn the dotless ı into i. */
 function isSensitive(key: string): boolean {
-  return (
-    MAYBE_SENSITIVE.test(key) && SENSITIVE.test(key.replaceAll("ı", "?").toLowerCase().toUpperCase().toLowerCase())
-  );
+  return knownKeys(key, () => SENSITIVE.test(key.replaceAll("ı", "?").toLowerCase().toUpperCase().toLowerCase()));
 }
 
 /** The canonical text of a value as the producer would write it into an event. */

@@ -1,3 +1,4 @@
+import { newIntegers } from "../json/bytes.js";
 import type { Json } from "../json/value.js";
 import { brief } from "../report/phrases.js";
 import type { RequestCounts } from "../report/types.js";
@@ -69,7 +70,7 @@ export class Requests {
   /** A request's number is the id of its `request_id` here. */
   readonly ids: ValueStore = new ValueStore();
   readonly values: ValueStore = new ValueStore();
-  private readonly pages: Int32Array[] = [new Int32Array(8 * Column.Count)];
+  private readonly pages: Int32Array[] = [newIntegers(8 * Column.Count)];
 
   add(): void {
     const request = ++this.count;

@@ -1,4 +1,4 @@
-import { copyBytes, doubled, PADDING, type Span, sameBytes, textOf } from "../json/bytes.js";
+import { copyText, doubled, newIntegers, newView, type Span, sameText, textOf } from "../json/bytes.js";
 import { Json } from "../json/value.js";
 
 /** The id of a null or missing value. */
@@ -31,11 +31,11 @@ function hashOf({ view, start, end }: Span): number {
  */
 export class ValueStore {
   private count = 0;
-  private entries: Int32Array = new Int32Array(32 * Entry.Size);
-  private readonly pages: DataView[] = [new DataView(new ArrayBuffer(1024))];
+  private entries: Int32Array = newIntegers(32 * Entry.Size);
+  private readonly pages: DataView[] = [newView(1024)];
   private used = 0;
   /** Open addressing over pairs of hash and id. */
-  private table: Int32Array = new Int32Array(2 * 32);
+  private table: Int32Array = newIntegers(2 * 32);
   private indexed = 0;
 
   /** Stores a value that will only be compared through `equals`. */
@@ -43,12 +43,12 @@ export class ValueStore {
     const length = span.end - span.start;
     if (length === 0) return NONE;
     let page = this.pages[this.pages.length - 1]!;
-    if (this.used + length + PADDING > page.byteLength) {
-      page = new DataView(new ArrayBuffer(Math.max(length + PADDING, Math.min(4 * page.byteLength, LARGEST_PAGE))));
+    if (this.used + length > page.byteLength) {
+      page = newView(Math.max(length, Math.min(4 * page.byteLength, LARGEST_PAGE)));
       this.pages.push(page);
       this.used = 0;
     }
-    copyBytes(span.view, span.start, page, this.used, length);
+    copyText(span.view, span.start, page, this.used, length);
     const entry = ++this.count * Entry.Size;
     if (entry === this.entries.length) this.entries = doubled(this.entries);
     this.entries[entry + Entry.Page] = this.pages.length - 1;
@@ -83,7 +83,7 @@ export class ValueStore {
     const length = entries[entry + Entry.Length]!;
     return (
       length === end - start &&
-      sameBytes(view, start, this.pages[entries[entry + Entry.Page]!]!, entries[entry + Entry.Start]!, length)
+      sameText(view, start, this.pages[entries[entry + Entry.Page]!]!, entries[entry + Entry.Start]!, length)
     );
   }
 

@@ -67,12 +67,15 @@ interface Place extends Named {
   scratch?: boolean;
 }
 
-function below(place: Place, name: string): Place {
+function below({ tree, base, path, key, nesting, owned, scratch }: Place, name: string): Place {
   return {
-    ...place,
-    base: joinPath(place.base, name),
-    path: joinPath(place.path, name),
-    key: joinPath(place.key, name),
+    tree,
+    base: joinPath(base, name),
+    path: joinPath(path, name),
+    key: joinPath(key, name),
+    nesting,
+    owned,
+    scratch,
   };
 }
 

@@ -6,20 +6,14 @@ import { Findings } from "../report/findings.js";
 import { LIMITS } from "../report/limits.js";
 import { grouped } from "../report/phrases.js";
 import type { Refusal } from "../report/refusal.js";
-import {
-  type CheckResult,
-  type SubjectKind,
-  type SubjectReport,
-  VERDICTS,
-  type Verdict,
-  type Verdicts,
-} from "../report/types.js";
+import { type SubjectKind, type SubjectReport, VERDICTS, type Verdict, type Verdicts } from "../report/types.js";
 import type { Settings } from "./settings.js";
 import type { Vouching } from "./vouch.js";
 
 /** A subject's report, less the wording that is the same for all of its kind. This is what crosses threads. */
 export interface Conclusion extends Omit<SubjectReport, "checks" | "not_established"> {
-  checks: CheckResult[];
+  /** The `CheckResult`s as JSON: one string crosses threads cheaply, and most subjects have the same one. */
+  checks: string;
 }
 
 interface Named {
@@ -75,14 +69,14 @@ function reasonsOf(
   vouching: Vouching,
 ): SubjectReport["reasons"] {
   const unverified = verdicts.evidence_valid === true ? "consistent, but not authenticated" : "not authenticated";
-  const passed = { ...established, trust: verdicts.trust === "verified" ? vouching.reason : unverified };
+  const trust = verdicts.trust === "verified" ? vouching.reason : unverified;
   const reasons: SubjectReport["reasons"] = {};
   for (const verdict of VERDICTS) {
     if (verdicts[verdict === "evidence" ? "evidence_valid" : verdict] === null) continue;
     const cause =
       findings.first(FAILURES[verdict][0]!) ??
       (verdict === "trust" ? undefined : findings.first(FAILURES[verdict].at(-1)!));
-    reasons[verdict] = cause?.message ?? passed[verdict];
+    reasons[verdict] = cause?.message ?? (verdict === "trust" ? trust : established[verdict]);
   }
   return reasons;
 }
@@ -100,19 +94,18 @@ export function conclude(named: Named, assessment: Assessment, vouching: Vouchin
   }
   const exitCode = exitCodeOf(verdicts, required);
   const unlisted = notCovered.length - LIMITS.listedFiles;
-  const conclusion: Conclusion = {
-    ...named,
-    ...fields,
-    ...verdicts,
-    exit_code: exitCode !== 1 && findings.has("unreadable") ? 2 : exitCode,
+  const own = {
+    exit_code: exitCode !== 1 && findings.has("unreadable") ? (2 as const) : exitCode,
     required,
     reasons: reasonsOf(assessment, verdicts, vouching),
     findings: findings.list,
     findings_omitted: findings.omitted(),
-    checks: findings.checkResults([...assessment.checks, ...vouching.checks]),
+    checks: JSON.stringify(findings.checkResults(assessment.checks.concat(vouching.checks))),
     not_covered:
       unlisted > 0 ? [...notCovered.slice(0, LIMITS.listedFiles), `(and ${grouped(unlisted)} more)`] : notCovered,
   };
+  // Not a literal with spreads, which V8 builds ten times more slowly.
+  const conclusion: Conclusion = Object.assign(Object.assign({}, named, fields), verdicts, own);
   if (verdicts.trust === "verified" && vouching.sealedBy) conclusion.sealed_by = vouching.sealedBy;
   if (verdicts.trust === "verified" && vouching.existedBy) conclusion.existed_by = vouching.existedBy;
   return conclusion;

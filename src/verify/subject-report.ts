@@ -1,5 +1,6 @@
 import { CHECKS } from "../report/checks.js";
-import type { SubjectKind, SubjectReport } from "../report/types.js";
+import { memo } from "../report/collections.js";
+import type { Check, CheckResult, SubjectKind, SubjectReport } from "../report/types.js";
 import type { Conclusion } from "./conclude.js";
 
 const OF_A_RECORD: readonly string[] = [
@@ -24,16 +25,18 @@ const BLIND_SPOTS: Record<SubjectKind, readonly string[]> = {
   ],
 };
 
+const knownChecks = memo<string, readonly Check[]>(256);
+
+/** Subjects whose checks saw the same share one frozen list. */
+function checksOf(json: string): readonly Check[] {
+  const describe = (result: CheckResult): Check => Object.freeze({ ...result, ...CHECKS[result.id] });
+  return knownChecks(json, () => Object.freeze((JSON.parse(json) as CheckResult[]).map(describe)));
+}
+
 export function subjectReport(conclusion: Conclusion): SubjectReport {
-  const checks = conclusion.checks.map(({ id, status, observation }) => ({
-    id,
-    status,
-    observation,
-    observer: CHECKS[id].observer,
-    assumption: CHECKS[id].assumption,
-  }));
-  return Object.assign(conclusion, {
-    checks,
-    not_established: conclusion.kind ? [...BLIND_SPOTS[conclusion.kind]] : [],
-  });
+  const wording = {
+    checks: checksOf(conclusion.checks),
+    not_established: conclusion.kind ? BLIND_SPOTS[conclusion.kind] : [],
+  };
+  return Object.assign(conclusion as Omit<Conclusion, "checks">, wording);
 }

@@ -17,10 +17,14 @@ function decompress(format: Compression, chunks: AsyncIterable<Uint8Array>): Asy
   return chunksOf(streamOf(chunks).pipeThrough(new DecompressionStream(format)));
 }
 
+function digestOf(data: Uint8Array | string): Uint8Array {
+  return sha256(typeof data === "string" ? encodeText(data) : data);
+}
+
 /** WebCrypto's digest is asynchronous, and on a line of a log fifteen times slower than this. */
 export const WEB_HOST: Host = {
-  sha256: (data) => bytesToHex(sha256(typeof data === "string" ? encodeText(data) : data)),
-  sha256Raw: (data) => String.fromCharCode.apply(null, sha256(data) as unknown as number[]),
+  sha256: (data) => bytesToHex(digestOf(data)),
+  sha256Raw: (data) => String.fromCharCode.apply(null, digestOf(data) as unknown as number[]),
   hasher(): Hasher {
     const state = sha256.create();
     return { update: (bytes) => void state.update(bytes), hex: () => bytesToHex(state.digest()) };
