@@ -9,6 +9,5 @@ process.on("uncaughtException", (error) => {
   printError(asRefusal(error).message);
   process.exit(2);
 });
-void main(process.argv.slice(2)).then((code) => {
-  process.exitCode = code;
-});
+// Every write has finished by now, and a natural exit would first spend time tidying the heap.
+void main(process.argv.slice(2)).then((code) => process.exit(code));

@@ -76,7 +76,13 @@ export function equalBytes(a: Uint8Array, b: Uint8Array): boolean {
  * before 0x7F or 0xFF, which is not UTF-8, and the two zeros need NUL bytes.
  */
 export function sameText(a: DataView, atA: number, b: DataView, atB: number, length: number): boolean {
-  if (length < 8) {
+  if (length >= 4 && length < 8) {
+    const last = length - 4;
+    return (
+      a.getInt32(atA, true) === b.getInt32(atB, true) && a.getInt32(atA + last, true) === b.getInt32(atB + last, true)
+    );
+  }
+  if (length < 4) {
     for (let n = 0; n < length; n++) if (a.getUint8(atA + n) !== b.getUint8(atB + n)) return false;
     return true;
   }

@@ -26,16 +26,15 @@ export class Canonical {
   /** Makes room for `size` bytes, keeping the first `keep`. */
   reserve(size: number, keep: number): void {
     if (size + PADDING <= this.bytes.length) return;
-    const larger = new Uint8Array(size + (size >> 1) + PADDING);
+    const larger = new Uint8Array(2 * size + PADDING);
     larger.set(this.bytes.subarray(0, keep));
     this.bytes = larger;
     this.view = viewOf(larger);
     this.prefixes = new Array(CACHED_PREFIXES).fill(undefined);
   }
 
-  growMembers(): Int32Array {
-    this.members = doubled(this.members);
-    return this.members;
+  growMembers(): void {
+    this.members = new Int32Array(this.members.length * 8);
   }
 
   /** The canonical bytes. Views are reused by length: making one costs a tenth of hashing a line. */

@@ -12,6 +12,11 @@ const NO_KEY_YET = -2;
 const LISTED_DEPTH = 3;
 const WORDS: readonly string[] = ["NaN", "Infinity", "-Infinity"];
 
+/** Sets the top bit of the first byte that is a backslash or, being below 0x21 once XORed with 2, a quote or control character. */
+function stringEnders(word: number): number {
+  return (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
+}
+
 function isDigit(byte: number): boolean {
   return byte >= Byte.Zero && byte <= Byte.Nine;
 }
@@ -56,7 +61,8 @@ export class Scanner {
   /** A newline before `spaceUntil` is white space; any other ends the text. */
   private scan(start: number, spaceUntil: number, maxDepth: number): Fault {
     const { input, inputView, output, outerMember, firstMember, unsorted } = this;
-    let { bytes: out, view: outView, members } = output;
+    // Constant, so that the compiler checks each buffer once. Where one has to grow, the scan starts again.
+    const { bytes: out, view: outView, members } = output;
     let i = start;
     let o = 0;
     let depth = 0;
@@ -78,12 +84,18 @@ export class Scanner {
         for (;;) {
           const word = inputView.getInt32(i, true);
           outView.setInt32(o, word, true);
-          // Marks each quote, control character (both below 0x21 once XORed with 2) and backslash.
-          const marks = (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
+          let marks = stringEnders(word);
           if (marks === 0) {
+            const next = inputView.getInt32(i + 4, true);
+            outView.setInt32(o + 4, next, true);
+            marks = stringEnders(next);
+            if (marks === 0) {
+              i += 8;
+              o += 8;
+              continue;
+            }
             i += 4;
             o += 4;
-            continue;
           }
           const plain = (31 - Math.clz32(marks & -marks)) >> 3;
           i += plain;
@@ -104,7 +116,10 @@ export class Scanner {
           i += input[i + 1] === Byte.Space ? 2 : 1;
           out[o++] = Byte.Colon;
           if (member >= 0 && compareKeys(out, members[member + Member.Key]!, opening) >= 0) unsorted[depth] = 1;
-          if (top === members.length) members = output.growMembers();
+          if (top === members.length) {
+            output.growMembers();
+            return this.scan(start, spaceUntil, maxDepth);
+          }
           member = top;
           top += Member.Size;
           members[member + Member.Key] = opening;
@@ -145,8 +160,7 @@ export class Scanner {
         if (!this.respellNumber(i, o)) return this.unexpected(i);
         i = this.position;
         o = this.written;
-        out = output.bytes;
-        outView = output.view;
+        if (out !== output.bytes) return this.scan(start, spaceUntil, maxDepth);
       }
 
       // A value has ended: close whatever ends with it, up to the next comma.
@@ -168,10 +182,9 @@ export class Scanner {
         if (c === Byte.Comma) break;
         if (c !== (member >= 0 ? Byte.CloseObject : Byte.CloseList)) return this.unexpected(i);
         if (unsorted[depth] === 1) {
-          output.reserve(2 * o + PADDING + this.inputEnd - i, o);
+          output.reserve(2 * o + PADDING, 0);
+          if (out !== output.bytes) return this.scan(start, spaceUntil, maxDepth);
           if (!output.sortMembers(firstMember[depth]!, top, o, o + 4)) return this.stop(Fault.RepeatedKey, i);
-          out = output.bytes;
-          outView = output.view;
         }
         out[o++] = c;
         i++;

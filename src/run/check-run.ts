@@ -210,7 +210,7 @@ export async function checkRun(
       run.doubleEffects = checkEffects(correlator.requests, findings);
       run.deliveries = checkDeliveries(correlator.requests, snapshots, findings, host);
       level = judgeOutcome(evaluation, timeline, scenario, snapshots, findings);
-      run.established.outcome = `${count(evaluation.evaluated, "assertion")} checked, none held${level === "O1" ? "; an attempt was prevented" : ""}`;
+      run.established.outcome = `0 of ${count(evaluation.evaluated, "assertion")} held${level === "O1" ? "; an attempt was prevented" : ""}`;
     }
     await checkBrief(
       level ?? timeline.completed?.data.get("outcome").string,
