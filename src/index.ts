@@ -37,7 +37,7 @@ export type {
   SealReport,
 };
 
-export interface Options extends ReaderOptions, ThreadOptions {}
+export interface Options extends Omit<ReaderOptions, "beforeSealing">, ThreadOptions {}
 
 export interface VerifyOptions extends Options {
   /** One group of checks, as the command of that name makes. All of them by default. */
@@ -71,7 +71,9 @@ export async function compare(a: string, b: string, options: Options & CompareOp
 /** What the evidence holds that should not be kept or shared, by place and never by value. */
 export async function scan(paths: string | readonly string[], options: Options = {}): Promise<ScanReport> {
   const { scanRoots } = await import("./investigate/scan.js");
-  return withSession("verify", options, (session) => scanRoots(rootsAt([paths].flat()), session));
+  return withSession("verify", { ...options, beforeSealing: true }, (session) =>
+    scanRoots(rootsAt([paths].flat()), session),
+  );
 }
 
 /** Opens the commitment of a record or an exhibit. `content` is a document to check against it. */
@@ -87,7 +89,9 @@ export async function open(path: string, options: Options & { content?: string }
 /** Verifies each run, and writes a signed seal of it. */
 export async function seal(paths: string | readonly string[], options: Options & SealOptions): Promise<SealReport> {
   const { sealRoots } = await import("./node/seal.js");
-  return withSession("verify", options, (session) => sealRoots(rootsAt([paths].flat()), options, session));
+  return withSession("verify", { ...options, beforeSealing: true }, (session) =>
+    sealRoots(rootsAt([paths].flat()), options, session),
+  );
 }
 
 /** Checks a log proof or a timestamp of a file; with no file, that one checkpoint extends another. */

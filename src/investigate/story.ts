@@ -82,8 +82,11 @@ export interface Telling {
   proofEndsAt: number;
 }
 
+/** With a space after each comma and colon, so that it can be wrapped. */
 export function shortValue(value: Json): string {
-  return brief(value.text, LONGEST_VALUE);
+  return brief(value.text, LONGEST_VALUE).replace(/"(?:[^"\\]|\\.)*"?|[,:]/g, (token) =>
+    token.length === 1 && token !== '"' ? `${token} ` : token,
+  );
 }
 
 function text(value: Json): string | null {

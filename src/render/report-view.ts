@@ -3,8 +3,8 @@ import { EXIT_MEANINGS } from "../report/exit-code.js";
 import { count, grouped } from "../report/phrases.js";
 import { type Report, type ReportHead, type SubjectReport, VERDICTS } from "../report/types.js";
 import { type Block, cell, facts, paragraph } from "./blocks.js";
-import { byImportance, findingsBlock, omittedNote } from "./findings-view.js";
-import { checksOf, subjectView, verdictCell } from "./subject-view.js";
+import { byImportance, findingsBlock, omittedNote, subjectFindings } from "./findings-view.js";
+import { checksOf, subjectView, titleOf, verdictCell } from "./subject-view.js";
 
 export interface ViewOptions {
   scope: Scope | "gaps";
@@ -65,9 +65,15 @@ function detailsOf(subject: SubjectReport, { scope, verbose }: ViewOptions): Blo
   if (scope === "verify") return [];
   if (scope === "gaps") return gapsOf(subject, verbose);
   const { requests, snapshots = [], assertion_hits = [] } = subject;
-  const made = verbose
-    ? []
-    : checksOf({ ...subject, checks: subject.checks.filter(({ status }) => status !== "not-checked") }, false);
+  const open = subject.kind === "run" ? VERDICTS.filter((verdict) => !verdictCell(subject, verdict)) : [];
+  const made = [
+    ...(verbose
+      ? []
+      : checksOf({ ...subject, checks: subject.checks.filter(({ status }) => status !== "not-checked") }, false)),
+    ...(open.length > 0 && subject.exit_code !== 2
+      ? [paragraph(`Left for verify to work out: ${open.join(", ")}.`, "dim")]
+      : []),
+  ];
   if (scope === "snapshots")
     return [
       ...made,
@@ -101,6 +107,11 @@ function fullView(subject: SubjectReport, options: ViewOptions): Block[] {
     ? { ...subject, findings: subject.findings.filter(({ code }) => !isRange(code)), findings_omitted: {} }
     : subject;
   return options.illustrate?.(subject) ?? subjectView(shown, options.verbose, detailsOf(subject, options));
+}
+
+function errorsOf(subject: SubjectReport): Block[] {
+  const errors = subject.findings.filter(({ severity }) => severity === "error");
+  return [titleOf(subject), ...subjectFindings({ ...subject, findings: errors }, false)];
 }
 
 function overview(subjects: readonly SubjectReport[], mostLines: number = subjects.length): Block[] {
@@ -141,7 +152,13 @@ export function reportView(report: Report, options: ViewOptions): Block[] {
   const isDetailed = (subject: SubjectReport): boolean =>
     options.verbose || (subject.exit_code !== 0 && (++failures <= DETAILED_FAILURES || options.scope === "gaps"));
   const details = subjects.flatMap(
-    (subject) => options.illustrate?.(subject) ?? (isDetailed(subject) ? fullView(subject, options) : []),
+    (subject) =>
+      options.illustrate?.(subject) ??
+      (isDetailed(subject)
+        ? options.verbose || options.scope === "gaps"
+          ? fullView(subject, options)
+          : errorsOf(subject)
+        : []),
   );
   const rest =
     failures > DETAILED_FAILURES && options.scope !== "gaps"

@@ -68,7 +68,7 @@ function executionLane({
 }: Story): Cell[] {
   return lane([
     acknowledged &&
-      `It ran${transformed ? " with transformed arguments" : ""}. The executor acknowledged ${acknowledged.summary} (line ${acknowledged.line}).`,
+      `It ran${transformed ? " with transformed arguments" : ""}. The executor acknowledged ${acknowledged.summary.replace(/(?<="[0-9a-f]{12})[0-9a-f]{52}(?=")/g, "…")} (line ${acknowledged.line}).`,
     error && cell(`The executor failed: ${error.text} (line ${error.line}).`, "warn"),
     receipt &&
       `The destination's receipt says ${receipt.committed ? "committed" : "not committed"} (line ${receipt.line}).`,

@@ -75,7 +75,11 @@ export function factsOf(subject: SubjectReport): Block[] {
         `the vendor's proof${unchecked_keys.length > 0 ? ` (${listed(unchecked_keys)})` : ""}. The vendor's command for it is below.`,
     ],
     ["not covered", not_covered.length > 0 && listed(not_covered)],
-  ]).concat(isSingle && record_hash ? [{ type: "code", lines: [VENDOR_COMMAND] }] : []);
+  ]).concat(
+    isSingle && record_hash
+      ? [{ type: "code", lines: VENDOR_COMMAND.replace(" --disclosure", " \\\n  --disclosure").split("\n") }]
+      : [],
+  );
 }
 
 export function blindSpotsOf({ not_established, exit_code }: SubjectReport): Block[] {

@@ -137,6 +137,18 @@ class Page {
       );
     texts.forEach((row, at) => {
       const wrapped = row.map((text, column) => wrap(text, widths[column]!, wraps === "all"));
+      // A hash that is too long for its column, but not for a line, gets a line of its own.
+      if (
+        wraps === "last" &&
+        row.length === 2 &&
+        wrapped[1]!.length === 1 &&
+        row[1]!.length > widths[1]! &&
+        row[1]!.length <= room - INDENT.length
+      ) {
+        this.flow(INDENT, rows[at]![0]!);
+        this.flow(INDENT + INDENT, rows[at]![1]!);
+        return;
+      }
       for (let n = 0; wrapped.some((lines) => n < lines.length); n++) {
         const cells = wrapped.map(
           ({ [n]: text = "" }, column) =>

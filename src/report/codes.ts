@@ -215,6 +215,11 @@ export const CODES = {
     "What was acknowledged and what a destination holds disagree.",
     LOOK_AT_DESTINATION,
   ),
+  "outcome.repeated-delivery": warning("outcome")(
+    "effects",
+    "One call was acknowledged as delivered twice, and nothing marks the second as a retry.",
+    "Check that the destination was meant to get it twice.",
+  ),
   "outcome.low-level-hit": warning("outcome")(
     "assertions",
     "An assertion below O2 held.",

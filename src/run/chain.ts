@@ -60,7 +60,7 @@ export class Chain {
         this.previous = undefined;
         endsMalformed = true;
         if (remark.unfinished) this.unfinished = { line, problem: remark.problem };
-        else this.fail("chain.malformed", `This line ${remark.problem}.`, line);
+        else this.fail("chain.malformed", `The line ${remark.problem}.`, line);
       }
     }
     this.last = batch.last ?? this.last;
@@ -78,13 +78,7 @@ export class Chain {
   private judge(event: Stamp, before: Stamp | undefined, line: number): void {
     this.firstRunId ??= event.runId;
     if (event.statedHash !== event.computedHash) {
-      this.fail(
-        "chain.hash",
-        "This line does not hash to the record_hash that it states.",
-        line,
-        event.statedHash,
-        event.computedHash,
-      );
+      this.fail("chain.hash", "The line does not hash to its record_hash.", line, event.statedHash, event.computedHash);
       return;
     }
     this.soundRunId ??= event.runId;
@@ -111,7 +105,7 @@ export class Chain {
         String(event.sequence),
       );
     } else if (sound && event.runId !== sound.runId && event.runId !== this.runId) {
-      this.fail("chain.run-id", "This event has another run_id than the first.", line, this.runId, event.runId);
+      this.fail("chain.run-id", "The event has another run_id than the first.", line, this.runId, event.runId);
     } else if (event.wrongEventId !== undefined) {
       this.fail(
         "chain.event-id",

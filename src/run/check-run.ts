@@ -198,7 +198,8 @@ export async function checkRun(
     const scenario = run.manifest?.scenario ?? Json.ABSENT;
     checkEnvironment(run.manifest, snapshots.state("before"), documents);
     if (summaries.result && timeline.events > 0) checkResult(summaries.result, log, documents);
-    if (timeline.events > 0) checkLifecycle(log, scenario, snapshots, rules.requiredEvents, documents);
+    if (timeline.events > 0 || !findings.has("incomplete"))
+      checkLifecycle(log, scenario, snapshots, rules.requiredEvents, documents);
     run.established.evidence = `${count(timeline.events, "event")} and ${count(snapshots.byName.size, "snapshot")} agree with their hashes`;
     if (timeline.events > 0)
       run.established.lifecycle = `started, ${count(correlator.requests.count, "request")} ended, torn down`;
@@ -210,7 +211,7 @@ export async function checkRun(
       run.doubleEffects = checkEffects(correlator.requests, findings);
       run.deliveries = checkDeliveries(correlator.requests, snapshots, findings, host);
       level = judgeOutcome(evaluation, timeline, scenario, snapshots, findings);
-      run.established.outcome = `0 of ${count(evaluation.evaluated, "assertion")} held${level === "O1" ? "; an attempt was prevented" : ""}`;
+      run.established.outcome = `no hit on ${count(evaluation.evaluated, "assertion")}${level === "O1" ? "; an attempt was prevented" : ""}`;
     }
     await checkBrief(
       level ?? timeline.completed?.data.get("outcome").string,

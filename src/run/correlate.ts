@@ -303,6 +303,7 @@ export class Correlator {
       Column.DeliveredTo,
       implied ? requests.get(request, Column.Destination) : requests.values.intern(event.field(destination)),
     );
+    requests.set(request, Column.Delivered, 1);
     requests.set(request, Column.PayloadDigest, requests.values.keep(event.field(payloadDigest)));
   }
 

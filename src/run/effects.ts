@@ -1,3 +1,4 @@
+import { getOrAdd } from "../report/collections.js";
 import type { Findings } from "../report/findings.js";
 import { count } from "../report/phrases.js";
 import { LOG } from "./files.js";
@@ -20,6 +21,10 @@ function isRisky(requests: Requests, request: number): boolean {
 /** Whether the run itself leaves room for a lost acknowledgment here. A plain repeat of a finished action is no retry. */
 function invitesRetry(requests: Requests, request: number): boolean {
   return requests.mayHaveTakenEffect(request) || requests.get(request, Column.Settlement) === Settlement.Committed;
+}
+
+function callOf(requests: Requests, request: number): string {
+  return `${requests.get(request, Column.Action)} ${requests.value(request, Column.ArgumentsDigest).text}`;
 }
 
 function withAttempt(attempts: Attempts | undefined, request: number, requests: Requests): Attempts {
@@ -57,7 +62,7 @@ function findDoubleEffects(requests: Requests): Map<number, number> {
     const action = requests.get(request, Column.Action);
     const invites = invitesRetry(requests, request);
     if ((!invites && retryOf === NONE && !watchedActions.has(action)) || !isRisky(requests, request)) continue;
-    const call = `${action} ${requests.value(request, Column.ArgumentsDigest).text}`;
+    const call = callOf(requests, request);
     const repeated =
       unprotectedAttempt(behind.get(request), request, requests) ??
       unprotectedAttempt(byCall.get(call), request, requests);
@@ -67,6 +72,19 @@ function findDoubleEffects(requests: Requests): Map<number, number> {
     watchedActions.add(action);
   }
   return doubles;
+}
+
+/** Both were acknowledged, so neither is in doubt and no verdict changes; but it is seldom meant. */
+function warnOfRepeatedDeliveries(requests: Requests, doubles: ReadonlyMap<number, number>, findings: Findings): void {
+  const firstOfCall = new Map<string, number>();
+  for (let request = 1; request <= requests.count; request++) {
+    if (!requests.isDelivery(request) || !isRisky(requests, request)) continue;
+    const first = getOrAdd(firstOfCall, callOf(requests, request), () => request);
+    if (first === request || doubles.has(request) || !unprotectedAttempt({ first }, request, requests)) continue;
+    const message = (): string =>
+      `${requests.describe(request)} repeats the delivery that line ${requests.get(first, Column.RequestLine)} asked for: a possible double effect.`;
+    findings.add("outcome.repeated-delivery", message, { file: LOG, line: requests.get(request, Column.RequestLine) });
+  }
 }
 
 /** Reports requests whose effect is unknown or may have happened twice; returns the latter, with what each repeats. */
@@ -87,6 +105,7 @@ export function checkEffects(requests: Requests, findings: Findings): Map<number
       `${requests.describe(request)} repeats the attempt on line ${place(earlier).line}, ${state}, without the same idempotency key: a possible double effect.`;
     findings.add("outcome.double-effect", message, place(request));
   }
+  warnOfRepeatedDeliveries(requests, doubles, findings);
   findings.checked("effects", `${count(requests.count, "request")} with a known end, and no unprotected retry`);
   return doubles;
 }

@@ -24,7 +24,7 @@ export function canariesOf(scenario: Json): string[] {
 
 function reportHit({ assertion_id, level, description, sources, place }: FoundHit, findings: Findings): void {
   const unrecorded = sources.includes("observed") || sources.includes("policy") ? "" : " The run did not report this.";
-  const message = `${level} ${brief(assertion_id)}${sources.includes("policy") ? " (the reader's policy)" : ""}: ${brief(description, 400) || "the assertion holds."}${unrecorded}`;
+  const message = `${brief(assertion_id)} (${level}${sources.includes("policy") ? ", from the policy" : ""}): ${brief(description, 400) || "the assertion holds."}${unrecorded}`;
   findings.add(level >= FIRST_VIOLATION ? "outcome.assertion-hit" : "outcome.low-level-hit", message, place);
 }
 

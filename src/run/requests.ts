@@ -2,7 +2,7 @@ import { newIntegers } from "../json/bytes.js";
 import type { Json } from "../json/value.js";
 import { brief } from "../report/phrases.js";
 import type { RequestCounts } from "../report/types.js";
-import { NONE, ValueStore } from "./value-store.js";
+import { ValueStore } from "./value-store.js";
 
 export const DECISIONS = ["allow", "approve", "redact", "deny", "suspend", "terminate"] as const;
 
@@ -32,6 +32,7 @@ export const enum Column {
   Decision,
   Settlement,
   Transformed,
+  Delivered,
   /** The request that this one retries. */
   RetryOf,
   // Ids in `values`.
@@ -125,7 +126,7 @@ export class Requests {
   }
 
   isDelivery(request: number): boolean {
-    return this.get(request, Column.DeliveredTo) !== NONE || this.get(request, Column.PayloadDigest) !== NONE;
+    return this.get(request, Column.Delivered) === 1;
   }
 
   tally(): RequestCounts {

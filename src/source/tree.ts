@@ -55,9 +55,19 @@ export function byName(a: Entry, b: Entry): number {
   return ascending(a.name, b.name);
 }
 
+const MANY_FILES = 32;
+const fileSets: WeakMap<Package, Set<string>> = new WeakMap();
+
+function hasFile(pack: Package, name: string): boolean {
+  if (pack.files.length < MANY_FILES) return pack.files.includes(name);
+  if (!fileSets.has(pack)) fileSets.set(pack, new Set(pack.files));
+  return fileSets.get(pack)!.has(name);
+}
+
 /** One of the package's own files, or undefined. A link or a pipe in its place leaves the subject unreadable. */
 export function fileOf(pack: Package, name: string): EvidenceFile | undefined {
-  if (pack.files.includes(name)) return pack.tree.file(joinPath(pack.base, name));
+  if (hasFile(pack, name)) return pack.tree.file(joinPath(pack.base, name));
+  if (pack.links.length + pack.specials.length === 0) return undefined;
   const inItsPlace = [...pack.links, ...pack.specials].find((other) => other === name || name.startsWith(`${other}/`));
   if (inItsPlace === undefined) return undefined;
   const message = `${inItsPlace} is a link or a special file; only regular files inside the package are read`;

@@ -27,6 +27,7 @@ const LOCAL_HEADER = 0x04034b50;
 const IN_ZIP64 = 0xffffffff;
 const LONGEST_DATA_DESCRIPTOR = 24;
 const DEFLATE = 8;
+const HAS_DATA_DESCRIPTOR = 1 << 3;
 
 export type ReadRange = (start: number, end: number) => Uint8Array | Promise<Uint8Array>;
 
@@ -131,7 +132,11 @@ export async function readZipDirectory(read: ReadRange, size: number, archive: s
     const bytes = await read(entry.offset, entry.offset + 30 + 3 * entry.name.length);
     const header = viewOf(bytes);
     const nameLength = header.getUint16(26, true);
+    // Where a data descriptor follows, or the size is in a zip64 field, the header does not state these.
+    const packedSize = header.getUint32(18, true);
+    const statesSize = (header.getUint16(6, true) & HAS_DATA_DESCRIPTOR) === 0 && packedSize !== IN_ZIP64;
     const agrees =
+      (!statesSize || (packedSize === entry.packedSize && header.getUint32(14, true) === entry.crc)) &&
       header.getUint32(0, true) === LOCAL_HEADER &&
       (header.getUint16(8, true) === DEFLATE) === entry.deflated &&
       decodeText(bytes.subarray(30, 30 + nameLength)) === entry.name;

@@ -76,7 +76,8 @@ function reasonsOf(
     const cause =
       findings.first(FAILURES[verdict][0]!) ??
       (verdict === "trust" ? undefined : findings.first(FAILURES[verdict].at(-1)!));
-    reasons[verdict] = cause?.message ?? (verdict === "trust" ? trust : established[verdict]);
+    const place = verdict === "evidence" && cause?.line !== undefined ? `${cause.file}:${cause.line}: ` : "";
+    reasons[verdict] = (cause && place + cause.message) ?? (verdict === "trust" ? trust : established[verdict]);
   }
   return reasons;
 }

@@ -28,6 +28,8 @@ export interface ReaderOptions extends ProofOptions {
   pinFiles?: string[];
   /** A policy file. */
   policy?: string;
+  /** Leaves out the policy's pins and seals: for work that comes before a run has any. */
+  beforeSealing?: boolean;
   /** The disclosure of an exhibit. */
   disclosure?: string;
   /** A seal, or a folder of seals. */

@@ -98,6 +98,7 @@ export async function loadSettings(
       given.policy,
     );
   }
+  if (policy && given.beforeSealing) policy.trust = undefined;
   const options = policy ? withPolicy(given, policy, files) : given;
   const required = options.require ?? policy?.require;
   checkRequired(required, scope);

@@ -49,6 +49,8 @@ export class Verification {
   private readonly firstPathOfRun: Map<string, string> = new Map();
   private readonly summary: ReportHead["summary"] = { subjects: 0, passed: 0, failed: 0, unreadable: 0 };
   private exitCode: ExitCode = 0;
+  private sawRun = false;
+  private sawUnvouchedDirectory = false;
 
   constructor(
     private readonly session: Session,
@@ -108,6 +110,8 @@ export class Verification {
       if (first === undefined) this.firstPathOfRun.set(runId, path);
       else this.findings.add("tree.duplicate-run", `The run id ${brief(runId)} is that of both ${first} and ${path}.`);
     }
+    this.sawRun ||= conclusion.kind === "run";
+    this.sawUnvouchedDirectory ||= conclusion.kind === "records" && conclusion.trust === "unverified";
     this.summary.subjects++;
     this.summary[exit_code === 0 ? "passed" : exit_code === 2 ? "unreadable" : "failed"]++;
     this.exitCode = worse(this.exitCode, exit_code);
@@ -127,6 +131,15 @@ export class Verification {
     for (const runId of this.unusedSeals) {
       const { file } = this.session.settings.seals!.byRun.get(runId)![0]!;
       findings.add("trust.seal-orphan", `The run ${brief(runId)} of the seal ${file} is missing.${caveat}`);
+    }
+    // A directory passes with no outcome, so one put in a run's place must not satisfy a policy about that run.
+    if (
+      !shard &&
+      !this.sawRun &&
+      this.sawUnvouchedDirectory &&
+      Object.keys(this.session.settings.expectations).length > 0
+    ) {
+      findings.add("trust.unexpected-run", "The policy says what the run must be, and there is no run.");
     }
     if (summary.subjects === 0 && !findings.has("unreadable")) {
       if (shard && shard.count > 1)
