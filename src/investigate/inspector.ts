@@ -33,9 +33,12 @@ export type Rule = (
   expose: (code: Exposure["code"], what: string, path?: Path) => void,
 ) => void;
 
-/** Digests, UUIDs and timestamps are most of a log's distinct strings, and no rule takes one for a credential. */
-const NO_CREDENTIAL = /^(?:[0-9a-f]{64}|[0-9a-f]{8}-[0-9a-f-]{27}|[\d:.+TZ-]+)$/;
+/** Digests, ids and timestamps are most of the distinct strings in evidence, and no rule takes one for a credential. */
+const NO_CREDENTIAL = /^(?:(?:f1220)?[0-9a-f]{64}|[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{16}\.\d+|[\d:.+TZ-]+)$/;
 const SHORTEST_CREDENTIAL = 12;
+/** Short texts in which the rules found nothing. They recur from file to file, and starting the rules is costly. */
+const harmless: Set<string> = new Set();
+const HARMLESS = { most: 20_000, perFile: 256, longest: 256 } as const;
 
 interface Candidate {
   line: number;
@@ -115,11 +118,16 @@ export class Inspector {
       for (const [text, candidate] of texts) {
         // Some rules know a value only by the name beside it.
         const written = key === "" ? text : `${key}: ${text}`;
+        if (harmless.has(written)) continue;
         parts.push({ start: content.length, text: written, candidate });
         content += `${written}\n`;
       }
     }
     const found = content === "" ? [] : (await findCredentials(content)).sort((a, b) => a.start - b.start);
+    if (harmless.size > HARMLESS.most) harmless.clear();
+    // Copied, since a slice would keep the whole of its file alive.
+    if (found.length === 0 && parts.length < HARMLESS.perFile)
+      for (const { text } of parts) if (text.length <= HARMLESS.longest) harmless.add(JSON.parse(JSON.stringify(text)));
     let at = 0;
     for (const { start, kind } of found) {
       while (at + 1 < parts.length && parts[at + 1]!.start <= start) at++;
@@ -127,6 +135,7 @@ export class Inspector {
       const line = candidate.line + (candidate.field === "" ? countNewlines(text, 0, start - partStart) : 0);
       this.expose("scan.credential", candidate.field, line, kind, candidate.count);
     }
+    if (this.exposures.size === 0) return [];
     // A key can be a secret too, and keys are what a field path is made of.
     const hide = maskerOf(
       [

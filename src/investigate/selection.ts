@@ -1,4 +1,5 @@
 import type { CheckedRun } from "../run/check-run.js";
+import { LOG } from "../run/files.js";
 import { Column, type Fate, type Requests, Stage } from "../run/requests.js";
 
 export interface Filter {
@@ -29,7 +30,10 @@ function columnIs(requests: Requests, column: Column, wanted: string | undefined
 function rankerOf(run: CheckedRun): (request: number) => 0 | 1 | 2 {
   const { requests } = run.log.correlator;
   const lines = new Set(
-    [...run.hits.map(({ afterResult }) => afterResult), ...run.findings.list.map(({ line }) => line)].filter(Boolean),
+    [
+      ...run.hits.map(({ afterResult }) => afterResult),
+      ...run.findings.list.map(({ file, line }) => (file === LOG ? line : 0)),
+    ].filter(Boolean),
   );
   const columns = [Column.RequestLine, Column.DecisionLine, Column.ResultLine];
   return (request) => {

@@ -213,8 +213,10 @@ export async function checkRun(
       level = judgeOutcome(evaluation, timeline, scenario, snapshots, findings);
       run.established.outcome = `no hit on ${count(evaluation.evaluated, "assertion")}${level === "O1" ? "; an attempt was prevented" : ""}`;
     }
+    // The brief's writer cannot have known of the reader's assertions.
+    const byReader = run.hits.some(({ sources }) => sources.includes("policy"));
     await checkBrief(
-      level ?? timeline.completed?.data.get("outcome").string,
+      (!byReader && level) || timeline.completed?.data.get("outcome").string,
       chain.brokenAt === undefined ? chain.finalHash : undefined,
       documents,
     );

@@ -1,5 +1,5 @@
 import type { Host } from "../host/host.js";
-import { LIMITS } from "../report/limits.js";
+
 import { brief } from "../report/phrases.js";
 import { damaged, type Expansion } from "./expansion.js";
 import { MemoryTree } from "./memory-tree.js";
@@ -7,7 +7,7 @@ import { bytesFile, CHUNK_SIZE, chunkedFile, type EvidenceFile, type Tree, withi
 import { type ReadRange, rangesOf, readZipDirectory, type ZipEntry } from "./zip-directory.js";
 
 /** Up to this size an archive is read once, which spares two reads for each entry. */
-const READ_WHOLE = LIMITS.document / 2;
+const READ_WHOLE = 64 << 20;
 
 interface Zip {
   file: EvidenceFile;

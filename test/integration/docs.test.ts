@@ -1,0 +1,41 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { beforeAll, expect, it } from "vitest";
+import { ROOT, text } from "../support/index.js";
+import { freshCheckout, sh } from "./support.js";
+
+const pages = [
+  "README.md",
+  "SECURITY.md",
+  "fixtures/README.md",
+  ...readdirSync(`${ROOT}/docs`)
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
+const blocksOf = (page, language) =>
+  [...text(`${ROOT}/${page}`).matchAll(new RegExp(`^\`\`\`${language}\n([\\s\\S]*?)^\`\`\``, "gm"))].map(
+    ([, body]) => body,
+  );
+/** CI runs these as steps of its own, or they take minutes. */
+const RUN_ELSEWHERE = /^npm (ci|test|run (bench|mutate|test:|build:binary))|FUZZ_|^\.ci\/run/;
+let cwd;
+
+beforeAll(() => {
+  cwd = freshCheckout();
+  sh("npm ci --silent", { cwd });
+}, 300_000);
+
+// An `sh` block runs from a fresh clone; a command that ends in "# exit N" must exit so, and any other with 0.
+it.each(pages)("%s works as written", (page) => {
+  const env = { PATH: `${cwd}/.path:${process.env.PATH}` };
+  sh('git clean -fdq && mkdir .path && ln -s "$PWD/bin/tallwright.js" .path/tallwright', { cwd });
+  let printed = "";
+  for (const command of blocksOf(page, "sh").join("").replaceAll("\\\n", "").split("\n")) {
+    if (command.trim() !== "" && !RUN_ELSEWHERE.test(command))
+      printed += sh(command, { cwd, env, exit: Number(/# exit (\d)/.exec(command)?.[1] ?? 0) });
+  }
+  for (const shown of blocksOf(page, "text")) expect(printed).toContain(shown);
+  for (const input of blocksOf(page, "js")) sh("node --input-type=module", { cwd, input });
+  for (const [, target] of text(`${ROOT}/${page}`).matchAll(/\]\((?!https?:)([^)#]+)/g))
+    expect([target, existsSync(join(ROOT, dirname(page), target))]).toEqual([target, true]);
+});

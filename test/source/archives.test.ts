@@ -1,0 +1,142 @@
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { packTar } from "modern-tar";
+import { describe, expect, it } from "vitest";
+import { membersOf, tar, zip } from "../../fixtures/generator/archives.js";
+import { inFolder } from "../../fixtures/generator/python-json.js";
+import { explain, verify } from "../../src/index.js";
+import { RECORD_FAULTS } from "../record/faults.js";
+import { RUN_FAULTS } from "../run/faults.js";
+import { damaged } from "../support/arbitraries.js";
+import { fileOf, folderOf, runs, runWith } from "../support/index.js";
+
+const good = membersOf(runWith());
+const check = (content, name) => verify(fileOf(content, name));
+const withoutPaths = ({ subjects }) => subjects.map(({ path: _path, ...rest }) => rest);
+const [goodZip, goodTar] = [zip(good), Buffer.from(await tar(good))];
+const PACKERS = { "a.zip": zip, "a.tar": tar, "a.tar.gz": async (members) => gzipSync(await tar(members)) };
+
+describe.each(Object.entries(PACKERS))("%s", (name, pack) => {
+  it("gives the findings of its folder, for every fault", async () => {
+    const files = Object.assign(
+      {},
+      ...[...RUN_FAULTS, ...RECORD_FAULTS].map(([, , , faulty], n) => inFolder(`case-${n}`, faulty)),
+    );
+    const inFolders = withoutPaths(await verify(folderOf(files)));
+    expect(inFolders).toHaveLength(RUN_FAULTS.length + RECORD_FAULTS.length);
+    expect(withoutPaths(await check(await pack(membersOf(files)), name))).toEqual(inFolders);
+  });
+
+  it.each([
+    ["with no top folder", good],
+    ["with ./ before each name", good.map((member) => ({ ...member, name: `./${member.name}` }))],
+    [
+      "as Finder makes it",
+      [...membersOf(inFolder("rün", runWith())), { name: "__MACOSX/rün/._events.jsonl", content: "x" }],
+    ],
+    ["with backslashes", good.map((member) => ({ ...member, name: `run\\${member.name.replace("/", "\\")}` }))],
+    ["inside another", [{ name: "artifact/run.zip", content: goodZip }]],
+    [
+      "with a log of many chunks",
+      membersOf(runWith((draft) => draft.events.splice(2, 0, { type: "note", data: { text: "x".repeat(3e6) } }))),
+    ],
+  ])("is read %s", async (_how, members) => {
+    const path = fileOf(await pack(members), name);
+    expect(await verify(path)).toMatchObject({
+      exit_code: 0,
+      subjects: [{ kind: "run", findings: [], not_covered: [] }],
+    });
+    expect((await explain(path)).run.requests[1].decided.decision).toBe("redact");
+  });
+
+  it.each([
+    ["events.jsonl", /repeats a name/],
+    ["./snapshots//after.json", /repeats a name/],
+    ["events.jsonl/inside", /repeats a name/],
+    ["../outside", /path that leaves it/],
+    ["a\\..\\..\\outside", /path that leaves it/],
+    ["/etc/outside", /path that leaves it/],
+  ])("with an entry named %s is refused", async (entry, cause) => {
+    const { exit_code, subjects } = await check(await pack([...good, { name: entry, content: "x" }]), name);
+    expect([exit_code, subjects[0].findings[0].message]).toEqual([2, expect.stringMatching(cause)]);
+  });
+
+  it("is unreadable, not tampered with, wherever it is cut", async () => {
+    const whole = await pack(good);
+    const end = name === "a.tar" ? whole.length - 1024 : whole.length - 1;
+    const cuts = fc
+      .oneof(
+        fc.nat(end),
+        fc.nat(end >> 9).map((blocks) => blocks << 9),
+      )
+      .filter((cut) => cut > 0);
+    await fc.assert(
+      fc.asyncProperty(cuts, async (cut) => {
+        expect((await check(whole.subarray(0, cut), name)).subjects).toMatchObject([
+          { exit_code: 2, findings: [{ message: expect.stringMatching(/cut short or corrupt/) }] },
+        ]);
+      }),
+      runs(80),
+    );
+  });
+});
+
+it("refuses a tar that is cut at any block, between entries too", async () => {
+  for (let cut = 0; cut < goodTar.length; cut += 512) {
+    const { subjects } = await check(goodTar.subarray(0, cut), "a.tar");
+    expect([cut, subjects[0]?.findings[0]?.message]).toEqual([cut, expect.stringMatching(/cut short/)]);
+  }
+});
+
+const changed = (fields) => zip(good.with(0, { ...good[0], ...fields }));
+it.each([
+  ["a wrong checksum", "a.zip", changed({ crc: 1 }), /checksum/],
+  ["two names for an entry", "a.zip", changed({ localName: "evemts.jsonl" }), /disagrees with the directory/],
+  ["an entry that inflates past its size", "a.zip", changed({ size: 10 }), /corrupt/],
+  ["a large entry that inflates past its size", "a.zip", changed({ content: "\n".repeat(3e6), size: 1e6 }), /corrupt/],
+  [
+    "an entry that its directory hides",
+    "a.zip",
+    zip([...good, { name: "hidden", content: "x", unlisted: true }]),
+    /does not list/,
+  ],
+  ["bytes before it", "a.zip", Buffer.concat([Buffer.alloc(40), goodZip]), /not where it says/],
+  ["encryption", "a.zip", changed({ flags: 1 }), /encrypted/],
+  ["a link for a log", "a.zip", changed({ unixMode: 0o120777 }), /is a link/],
+  [
+    "a link for a log",
+    "a.tar",
+    await packTar([{ header: { name: "events.jsonl", type: "symlink", linkname: "/x", size: 0 } }]),
+    /is a link/,
+  ],
+  ["too large a size", "a.zip", changed({ size: 2 ** 31 }), /expands past the limit of 512 MiB/],
+  [
+    "gzip that expands too far",
+    "a.tgz",
+    Buffer.concat([gzipSync(goodTar), ...Array(520).fill(gzipSync(Buffer.alloc(1 << 20)))]),
+    /expands past the limit/,
+  ],
+  ["a second archive after its end", "a.tar", Buffer.concat([goodTar, goodTar]), /corrupt/],
+  ["a bad header", "a.tar", goodTar.with(3, 0x41), /corrupt/],
+  [
+    "archives too deep",
+    "a.zip",
+    [1, 2, 3].reduce((content) => zip([{ name: "a.zip", content }]), goodZip),
+    /limit of 3 archives/,
+  ],
+])("refuses %s in %s", async (_what, name, content, cause) => {
+  const { exit_code, subjects } = await check(content, name);
+  expect([exit_code, subjects[0].findings[0].message]).toEqual([2, expect.stringMatching(cause)]);
+});
+
+it("never takes damage to a zip for tampering, or for a fault of its own", async () => {
+  await fc.assert(
+    fc.asyncProperty(damaged(fc.constant(goodZip)), async (content) => {
+      const { exit_code, subjects } = await check(content, "a.zip");
+      return (
+        (exit_code === 0 || exit_code === 2) && subjects.every(({ findings }) => findings[0]?.code !== "input.internal")
+      );
+    }),
+    runs(400),
+  );
+});

@@ -1,0 +1,18 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/browser/**", "test/integration/**"],
+          testTimeout: 60_000,
+        },
+      },
+      { test: { name: "browser", include: ["test/browser/*.test.ts"], testTimeout: 120_000, hookTimeout: 60_000 } },
+      { test: { name: "integration", include: ["test/integration/*.test.ts"], testTimeout: 600_000 } },
+    ],
+  },
+});
