@@ -17,7 +17,7 @@ pre{background:var(--panel);padding:.75rem;white-space:pre-wrap}
 .verdicts b,.verdicts strong,.verdicts span,.verdicts small{display:block}
 .verdicts b{color:var(--ink);text-transform:capitalize}
 .verdicts strong{font-size:1.3rem;margin:.25rem 0}
-.verdicts small{color:var(--dim)}
+.verdicts small{color:var(--dim);min-height:3em}
 .verdicts span{color:var(--ink)}
 dl{display:grid;grid-template-columns:max-content 1fr;gap:.15rem 1rem;margin:.5rem 0}
 dt{color:var(--dim)}dd{margin:0}

@@ -23,6 +23,7 @@ afterAll(() => browser?.close());
 beforeEach(async () => {
   page = await (await browser.newContext({ offline: true })).newPage();
   trouble = [];
+  page.setDefaultTimeout(20_000);
   page
     .context()
     .on(
@@ -140,9 +141,10 @@ it("keeps text from the evidence as text", async () => {
 });
 
 it("works by keyboard", async () => {
-  await page.keyboard.press("Tab");
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.keyboard.press("Enter")]);
-  await chooser.setFiles(fixture("evidence/C4"));
+  const chooser = page.waitForEvent("filechooser");
+  await page.keyboard.press("Tab", { delay: 200 });
+  await page.keyboard.press("Enter");
+  await (await chooser).setFiles(fixture("evidence/C4"));
   await page.waitForSelector("#result:not([hidden])");
   const reached = [];
   for (let n = 0; n < 4; n++) {
