@@ -92,7 +92,7 @@ function sealing(input: string): Row[] {
     });
   };
   const verify = (path: string): Trial => {
-    seal(path)();
+    void seal(path)();
     return cli(["verify", path, "--seal", `${SEALS}/${path.replaceAll("/", "-")}`, "--sealer", `${KEY}.pub`]);
   };
   return [scaling(`${input}: \`seal\``, input, seal), scaling(`${input}: \`verify --seal\``, input, verify)];

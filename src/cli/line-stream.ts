@@ -23,7 +23,9 @@ export class LineStream {
     if (this.pending.length > FLUSH.characters || process.uptime() - this.lastFlush > FLUSH.seconds) this.flush();
   }
 
-  end({ subjects: _streamed, ...head }: Report): void {
+  async end({ subjects: _streamed, ...head }: Report): Promise<void> {
+    // Ctrl-C also ends whatever feeds our input. That must not read as its end, so the signal gets its turn first.
+    for (let turn = 0; turn < 2; turn++) await new Promise(setImmediate);
     this.pending += `${jsonLine(head)}\n`;
     this.flush();
     this.file?.commit();

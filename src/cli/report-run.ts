@@ -75,7 +75,9 @@ async function pathsOf(given: string[], { pathsFrom = [] }: ReportFlags): Promis
   let paths = given;
   for (const list of pathsFrom) {
     const text = await readText(READER_FILES, list, LIMITS.document);
-    paths = paths.concat(text.split(text.includes("\0") ? "\0" : /\r?\n/).filter((path) => path.trim() !== ""));
+    paths = paths.concat(
+      (text.includes("\0") ? text.split("\0") : text.split(/[\r\n]/).map((line) => line.trim())).filter(Boolean),
+    );
   }
   return paths;
 }
@@ -149,7 +151,7 @@ export async function runReport(scope: ViewOptions["scope"], given: string[], fl
     });
     const report = { ...head, subjects };
     printErrors(undefined, report.findings);
-    for (const stream of streams) stream.end(report);
+    for (const stream of streams) await stream.end(report);
     // With nothing checked, stderr has said all that the text would.
     const onlyErrors =
       report.exit_code === 2 && subjects.length <= 1 && subjects.every(({ checks }) => checks.length === 0);

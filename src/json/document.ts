@@ -17,7 +17,11 @@ export class Malformed {
   ) {}
 
   refusal(file: string): Refusal {
-    return new Refusal("input.unreadable", `${file} ${this.problem}`, { file, line: this.line });
+    return new Refusal(
+      "input.unreadable",
+      `${file} ${this.problem}${this.line === undefined ? "" : ` (line ${this.line})`}`,
+      { file, line: this.line },
+    );
   }
 }
 
@@ -45,7 +49,7 @@ function scan(content: Uint8Array, file: string, maxDepth: number): Canonical | 
   for (let at = 0; at < scanner.position; at++) if (content[at] === Byte.Newline) line++;
   if (fault === Fault.TooDeep) throw tooDeep(maxDepth, file, line);
   const text = strictText(content);
-  return text instanceof Malformed ? text : new Malformed(describeFault(fault), line);
+  return text instanceof Malformed ? text : new Malformed(describeFault(fault, content, scanner.position), line);
 }
 
 /** A JSON file, read without loss. */

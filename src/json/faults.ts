@@ -1,3 +1,5 @@
+import { Byte } from "./bytes.js";
+
 export const enum Fault {
   None,
   Blank,
@@ -26,7 +28,20 @@ const DESCRIPTIONS: Record<Fault, string> = {
   [Fault.TooDeep]: "is nested too deeply",
 };
 
-/** Completes a sentence that starts with the name of the file or line. */
-export function describeFault(fault: Fault): string {
-  return DESCRIPTIONS[fault];
+/** What people most often leave in a file that they edit by hand, by the byte at which the scanner stops. */
+function habitAt(bytes: Uint8Array, at: number): string | undefined {
+  const character = String.fromCharCode(bytes[at] ?? 0);
+  if (character === "/" || character === "#") return "JSON has no comments";
+  if (character === "`") return "it has a Markdown code fence";
+  if (character === "{" && bytes[at - 1] === Byte.Return) return "its lines end in CR alone; save it with LF or CRLF";
+  if (character !== "}" && character !== "]") return undefined;
+  return bytes.subarray(0, at).findLast((byte) => byte > Byte.Space) === Byte.Comma
+    ? "a comma comes before a closing bracket"
+    : undefined;
+}
+
+/** Completes a sentence that starts with the name of the file or line. `at` is where in `bytes` the scanner stopped. */
+export function describeFault(fault: Fault, bytes?: Uint8Array, at = 0): string {
+  const habit = bytes && (fault === Fault.Syntax || fault === Fault.TrailingText) && habitAt(bytes, at);
+  return habit ? `is not JSON: ${habit}` : DESCRIPTIONS[fault];
 }

@@ -68,7 +68,7 @@ function checkLogEnds({ chain, timeline }: Log, name: string, documents: Documen
     else
       findings.add(
         "lifecycle.unfinished-line",
-        "The log stops in the middle of this line, as it does when its writer is killed.",
+        `The last line has no end, as when its writer is killed, and ${problem}.`,
         { file: name, line },
       );
   }

@@ -1,13 +1,8 @@
-import { Byte } from "../json/bytes.js";
 import { UNKNOWN_WORD, Vocabulary } from "../json/vocabulary.js";
-import type { FindingCode } from "../report/codes.js";
-import type { Findings } from "../report/findings.js";
-import { brief } from "../report/phrases.js";
 import type { EventCursor } from "./batch.js";
 import {
   ApprovalField,
   DecisionField,
-  EVENT_TYPES,
   EventType,
   InterventionField,
   REQUEST_ID,
@@ -17,7 +12,8 @@ import {
 } from "./event-fields.js";
 import { LOG } from "./files.js";
 import { instantOf, stepsBack } from "./instant.js";
-import { Column, DECISIONS, Requests, Settlement, Stage } from "./requests.js";
+import { Column, DECISIONS, Settlement, Stage } from "./requests.js";
+import { Steps } from "./steps.js";
 import { NONE } from "./value-store.js";
 
 const DECISION_WORDS: Vocabulary = new Vocabulary(DECISIONS);
@@ -53,18 +49,6 @@ const WORDS: Vocabulary = new Vocabulary([
   "terminate",
 ]);
 
-/** In the order of `Stage`. */
-const STATE_OF: readonly string[] = [
-  "has no decision yet",
-  "awaits its approval",
-  "awaits its transformation",
-  "was refused",
-  "is already permitted",
-  "already has its result",
-  "was refused",
-  "already ended in an error",
-];
-
 const SCOPE: readonly (readonly [ApprovalField, Column, string])[] = [
   [ApprovalField.ApprovalId, Column.Approval, "approval_id"],
   [ApprovalField.Action, Column.Action, "scope.action"],
@@ -74,13 +58,9 @@ const SCOPE: readonly (readonly [ApprovalField, Column, string])[] = [
 ];
 
 /** Follows each request through its steps, which may interleave with those of others. */
-export class Correlator {
-  readonly requests: Requests = new Requests();
+export class Correlator extends Steps {
   runId = "";
   private stoppedAt = 0;
-  private event!: EventCursor;
-
-  constructor(private readonly findings: Findings) {}
 
   take(event: EventCursor): void {
     this.event = event;
@@ -305,85 +285,5 @@ export class Correlator {
     );
     requests.set(request, Column.Delivered, 1);
     requests.set(request, Column.PayloadDigest, requests.values.keep(event.field(payloadDigest)));
-  }
-
-  private requirePermission(request: number): void {
-    const stage = this.requests.get(request, Column.Stage);
-    if (stage < Stage.Permitted || stage === Stage.Refused)
-      this.break(request, "request.unpermitted", `took effect although it ${STATE_OF[stage]}`);
-  }
-
-  /** Notes a step's line and moves the request on, if the step is one that it can take now. */
-  private advance(request: number, step: Column, from: Stage, to: Stage): boolean {
-    const { requests } = this;
-    const stage = requests.get(request, Column.Stage);
-    const earlier = requests.get(request, step);
-    if (earlier === 0) requests.set(request, step, this.event.line);
-    if (stage === Stage.Broken) return false;
-    if (stage === from && earlier === 0) {
-      requests.set(request, Column.Stage, to);
-      return true;
-    }
-    const state =
-      earlier === 0
-        ? stage === Stage.Permitted && from === Stage.Executed
-          ? "has no result"
-          : STATE_OF[stage]
-        : `took that step on line ${earlier}`;
-    this.break(request, "request.order", `cannot have this ${this.step()}: it ${state}`);
-    return false;
-  }
-
-  private requireSame(request: number, field: number, column: Column, name: string): void {
-    const { requests } = this;
-    if (requests.values.equals(requests.get(request, column), this.event.field(field))) return;
-    this.about(
-      request,
-      "request.mismatch",
-      `has another ${name} in this ${this.step()}`,
-      requests.value(request, column).label,
-      field,
-    );
-  }
-
-  private find(field: number): number {
-    const { ids, count } = this.requests;
-    const id = this.event.field(field);
-    return ids.equals(count, id) ? count : ids.find(id);
-  }
-
-  private isTrue(field: number): boolean {
-    const { view, start, end } = this.event.field(field);
-    return end > start && view.getUint8(start) === Byte.LowerT;
-  }
-
-  private step(): string {
-    return EVENT_TYPES[this.event.type]![0];
-  }
-
-  private shown(field: number): string {
-    return brief(this.event.json(field).label, 80);
-  }
-
-  private break(request: number, code: FindingCode, problem: string): void {
-    this.about(request, code, problem);
-    this.requests.set(request, Column.Stage, Stage.Broken);
-  }
-
-  private about(request: number, code: FindingCode, problem: string, expected?: string, found?: number): void {
-    this.findings.add(
-      code,
-      () => `${this.requests.describe(request)} ${problem}.`,
-      () => ({
-        file: LOG,
-        line: this.event.line,
-        expected: expected && brief(expected),
-        found: found === undefined ? undefined : this.shown(found),
-      }),
-    );
-  }
-
-  private report(code: FindingCode, message: string): void {
-    this.findings.add(code, message, { file: LOG, line: this.event.line });
   }
 }

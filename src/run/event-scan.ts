@@ -118,7 +118,7 @@ class BlockScan {
     const isJson =
       fault === Fault.RepeatedKey ||
       (fault === Fault.LoneSurrogate && this.bytes.includes(Byte.CloseObject, this.scanner.position));
-    this.malformed(describeFault(fault), end === this.bytes.length && !isJson);
+    this.malformed(describeFault(fault, this.bytes, this.scanner.position), end === this.bytes.length && !isJson);
   }
 
   private malformed(problem: string, unfinished: boolean): void {

@@ -110,17 +110,16 @@ async function verifyToken(
   }
   if (!(await info.verify({ data: file.buffer })))
     return wrongProof("The timestamp is of another file: its imprint is not this file's hash.");
-  const result = await signed.verify({
-    signer: 0,
-    data: file.buffer,
-    trustedCerts,
-    checkChain: true,
-    extendedMode: true,
-  });
-  const signer = result.signerCertificate!;
-  if (result.signatureVerified !== true) return wrongProof("The timestamp's signature is bad.");
-  if (!equalBytes(result.certificatePath[0]!.tbsView, signer.tbsView))
-    return wrongProof("The chain that leads to the root is not that of the timestamp's signer.");
+  const parameters = { signer: 0, data: file.buffer, extendedMode: true } as const;
+  const { signatureVerified, signerCertificate } = await signed.verify(parameters);
+  const signer = signerCertificate!;
+  const isSigner = ({ tbsView }: Certificate): boolean => equalBytes(tbsView, signer.tbsView);
+  if (signatureVerified !== true) return wrongProof("The timestamp's signature is bad.");
+  // A signer that the reader trusts directly has no chain, and pkijs would ask that it be an authority.
+  const isTrusted = trustedCerts.some(isSigner)
+    ? signer.notBefore.value <= info.genTime && info.genTime <= signer.notAfter.value
+    : isSigner((await signed.verify({ ...parameters, trustedCerts, checkChain: true })).certificatePath[0]!);
+  if (!isTrusted) return wrongProof("The timestamp's signer was not trusted at its stamped time.");
   if (!isForTimestamping(signer))
     return wrongProof(
       "The timestamp's certificate is not for timestamping: it needs that as its one, critical, extended key usage.",

@@ -51,7 +51,7 @@ it("chain reads standard input", () => {
 
 it("takes paths from a list", () => {
   const { status, stdout } = cli(["verify", "--paths-from", "-", "--format", "json"], {
-    input: `\ufeff${C4}\r\n\r\nfixtures/evidence/C1/\r\n${C4}\r\n`,
+    input: `\ufeff${C4}\r\n\r\nfixtures/evidence/C1/ \r${C4}\r\n`,
   });
   expect([status, JSON.parse(stdout).subjects.map(({ path }) => path)]).toEqual([5, [C4, "fixtures/evidence/C1"]]);
   expect(cli(["verify", "--paths-from", fileOf("\n")]).status).toBe(2);
@@ -110,6 +110,17 @@ describe.runIf(process.platform === "linux")("trouble", () => {
     ];
     expect(spawnSync("sh", ["-c", 'ulimit -f 1; "$@"', "", ...args]).status).toBe(2);
     expect([readdirSync(folder), text(`${folder}/report.json`)]).toEqual([["report.json"], "old"]);
+  });
+
+  it("Ctrl-C that also ends the input is not taken for its end", async () => {
+    const folder = folderOf();
+    const child = spawn(process.execPath, [BIN, "chain", "-", "--format", "jsonl", "--output", `${folder}/out`]);
+    child.stdin.write(log);
+    while (readdirSync(folder).length === 0) await setTimeout(10);
+    await setTimeout(300);
+    child.kill("SIGINT");
+    child.stdin.end();
+    expect([(await once(child, "exit"))[1], readdirSync(folder)]).toEqual(["SIGINT", []]);
   });
 
   it("Ctrl-C is not exit 0, and leaves no report", async () => {

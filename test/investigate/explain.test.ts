@@ -101,7 +101,12 @@ describe("explain", () => {
     ).toEqual([1, 82]);
   });
 
-  it("takes one subject", () => expect(explain(fixture("evidence"))).rejects.toThrow(/more than one subject/));
+  it.each([
+    [fixture("evidence"), /more than one subject/],
+    [fixture("cloud-proof/handover"), /is a record; give a run/],
+    [fixture("trust"), /holds no evidence/],
+    [fixture("nothing"), /no such file/],
+  ])("takes one run or directory, not %s", (path, cause) => expect(explain(path)).rejects.toThrow(cause));
 });
 
 describe("compare", () => {

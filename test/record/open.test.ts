@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { evidenceDirectory, recordId, under, without } from "../../fixtures/generator/cloud-proof.js";
-import { open } from "../../src/index.js";
+import { open, verify } from "../../src/index.js";
 import { cli, codesOf, editing, fileOf, fixture, folderOf, has, runs, subjectOf } from "../support/index.js";
 
 const recordOf = (content, record = undefined) => under(recordId(1), evidenceDirectory([{ content, record }]));
@@ -61,9 +61,9 @@ describe("an exhibit", () => {
       ...exhibit,
       "policy.json": JSON.stringify({ trust: { pins: [record_hash] }, vendor_key: 1 }),
     });
-    const { status, stdout } = cli(["verify", folder, "--policy", `${folder}/policy.json`]);
-    expect([status, stdout]).toEqual([3, expect.stringContaining("trust.vendor-policy")]);
-    expect(cli(["verify", fixture("evidence/C4"), "--policy", `${folder}/policy.json`]).status).toBe(2);
+    const policy = `${folder}/policy.json`;
+    const [own, other] = (await verify([folder, fixture("evidence/C4")], { policy })).subjects;
+    expect([own.exit_code, codesOf(own)[0], other.exit_code]).toEqual([3, "trust.vendor-policy", 2]);
   });
 
   it.each([

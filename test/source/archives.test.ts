@@ -5,6 +5,9 @@ import { describe, expect, it } from "vitest";
 import { membersOf, tar, zip } from "../../fixtures/generator/archives.js";
 import { inFolder } from "../../fixtures/generator/python-json.js";
 import { explain, verify } from "../../src/index.js";
+import { Expansion } from "../../src/source/expansion.js";
+import { wholeLines } from "../../src/source/lines.js";
+import { collect } from "../../src/source/tree.js";
 import { RECORD_FAULTS } from "../record/faults.js";
 import { RUN_FAULTS } from "../run/faults.js";
 import { damaged } from "../support/arbitraries.js";
@@ -88,6 +91,25 @@ it("refuses a tar that is cut at any block, between entries too", async () => {
   }
 });
 
+it("bounds an archive's entries, what it holds in memory, and a stream's lines", async () => {
+  const expansion = new Expansion("a.tar", 1e12);
+  expect(() => expansion.hold(2 ** 31 + 1)).toThrow(/limit of 2048 MiB/);
+  expect(() => Array.from({ length: 2_000_001 }, () => expansion.spend(0))).toThrow(/limit of 2,000,000/);
+  const chunk = Buffer.alloc(1 << 20);
+  async function* withNoNewline() {
+    for (let n = 0; n < 258; n++) yield chunk;
+  }
+  await expect(wholeLines(withNoNewline(), "log").next()).rejects.toThrow(/a line of log is over the limit of 256 MiB/);
+  await expect(collect(withNoNewline(), "key", 1 << 20)).rejects.toThrow(/limit of 1 MiB/);
+});
+
+/** The second entry's listing points at the first entry's data. */
+function relisted() {
+  const bytes = Buffer.from(goodZip);
+  bytes.writeUInt32LE(0, bytes.indexOf("PK\x01\x02", bytes.indexOf("PK\x01\x02") + 1) + 42);
+  return bytes;
+}
+
 const changed = (fields) => zip(good.with(0, { ...good[0], ...fields }));
 it.each([
   ["a wrong checksum", "a.zip", changed({ crc: 1 }), /checksum/],
@@ -100,6 +122,23 @@ it.each([
     zip([...good, { name: "hidden", content: "x", unlisted: true }]),
     /does not list/,
   ],
+  ["a hidden first entry", "a.zip", zip([{ name: "hidden", content: "x", unlisted: true }, ...good]), /does not list/],
+  [
+    "a second name in an extra field",
+    "a.zip",
+    changed({ extra: Buffer.from("up\x06\0\x01crc!a", "latin1") }),
+    /two names/,
+  ],
+  ["no directory", "a.zip", "x".repeat(100), /does not end in a zip directory/],
+  ["a damaged directory", "a.zip", goodZip.with(goodZip.indexOf("PK\x01\x02"), 0), /directory is damaged/],
+  ["entries that overlap", "a.zip", relisted(), /overlap/],
+  [
+    "a zip64 locator that leads nowhere",
+    "a.zip",
+    Buffer.concat([goodZip.subarray(0, -22), Buffer.from("PK\x06\x07".padEnd(20, "\0")), goodZip.subarray(-22)]),
+    /zip64 directory is missing/,
+  ],
+  ["a NUL in a name", "a.zip", changed({ name: "a\0b" }), /no file can have/],
   ["bytes before it", "a.zip", Buffer.concat([Buffer.alloc(40), goodZip]), /not where it says/],
   ["encryption", "a.zip", changed({ flags: 1 }), /encrypted/],
   ["a link for a log", "a.zip", changed({ unixMode: 0o120777 }), /is a link/],

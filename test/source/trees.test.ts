@@ -7,6 +7,7 @@ import { inFolder } from "../../fixtures/generator/python-json.js";
 import { envelope, publicPem, statementOf } from "../../fixtures/generator/sealing.js";
 import { testKey } from "../../fixtures/generator/witnessed-log.js";
 import { verify } from "../../src/index.js";
+import { MemoryFiles } from "../../src/verify/memory-files.js";
 import { whole } from "../record/faults.js";
 import { codesOf, fileOf, fixture, folderOf, ROOT, runWith } from "../support/index.js";
 
@@ -46,6 +47,9 @@ it("says when a command or an option does not apply", async () => {
     "input.usage",
   ]);
 });
+
+it("names a file that was not among those given", () =>
+  expect(new MemoryFiles(new Map()).read("key.pub", 1)).rejects.toThrow(/key.pub is not among/));
 
 describe.runIf(isPosix)("what is not a regular file", () => {
   it("is reported and not followed, even round a loop", async () => {

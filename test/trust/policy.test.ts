@@ -113,6 +113,15 @@ describe("a policy", () => {
     [JSON.parse('{"__proto__": {}}'), "unknown key"],
   ])("%j is an error, never a check switched off", (policy, message) => expect(under(policy)).rejects.toThrow(message));
 
+  it.each([
+    [{ require: [] }, /is empty/],
+    [{ require: ["speed"] }, /the verdicts are/],
+    [{ require: ["outcome"], scope: "chain" }, /does not work out/],
+    [{ policy: fixture("trust/policy.json"), logPolicy: fixture("trust/log-policy.txt") }, /cannot replace/],
+  ])("cannot be weakened by the options %j", (options, cause) =>
+    expect(subjectOf(good, options)).rejects.toThrow(cause),
+  );
+
   it("is parsed or refused after any damage, and never crashes", () => {
     const parses = (bytes) => {
       try {

@@ -119,6 +119,13 @@ describe("a log proof", () => {
     [POLICY.replace(c.vkey, signer("c", 1).vkey), /cannot be a witness/],
     [POLICY.replace("witness a a+", "witness a z+"), /has the id/],
     [POLICY.replace("quorum top", ""), /no quorum/],
+    [POLICY.replace("quorum top", "quorom top"), /not a log, witness/],
+    [`# \x07\n${POLICY}`, /control character/],
+    [POLICY.replace(c.vkey, c.vkey.slice(0, -4)), /is not Ed25519/],
+    [
+      POLICY + Array.from({ length: 1001 }, (_, n) => `group g${n} any ${n === 0 ? "top" : `g${n - 1}`}\n`).join(""),
+      /limit of 1000/,
+    ],
     [`${POLICY}quorum none\n`, /second quorum/],
     [POLICY.replaceAll("\n", "\r\n"), /CRLF/],
   ])("refuses a bad policy: %#", (policy, message) => expect(logged(sound, policy)).rejects.toThrow(message));
@@ -127,6 +134,14 @@ describe("a log proof", () => {
     [sound.replaceAll("\n", "\r\n"), /CRLF/],
     [sound.replace("index 4", "index 04"), /not a decimal/],
     [sound.slice(0, -1), /newline/],
+    [sound.replace("index 4", "place 4"), /no index line/],
+    [sound.replace("index 4\n", "index 4\nAAAA\n"), /32 bytes/],
+    [sound.replace("index 4\n", `index 4\n${pathLines(Array(130).fill(Buffer.alloc(32)))}`), /limit of 128/],
+    [`${sound}— a+b AAAAAAAA\n`, /not a key name/],
+    [`${sound}— x AAAA\n`, /too short/],
+    [sound.replace(`${ORIGIN}\n`, `${ORIGIN}\t\n`), /control character/],
+    [sound.replace("\n\n—", "\n\nextension\n\n—"), /none of them empty/],
+    [sound.replace("\n11\n", "\n0\n"), /empty tree/],
     [sound + a.sign("x").repeat(100), /limit of 100/],
   ])("refuses a malformed proof: %#", (content, message) => expect(logged(content)).rejects.toThrow(message));
 
@@ -155,6 +170,7 @@ describe("a log proof", () => {
     ["is the same", checkpoint(leaves, [log]), undefined, 0],
     ["forks from it", checkpoint(kept.with(0, Buffer.of(1)), [log]), consistencyPath(6, leaves), 1],
     ["is older", checkpoint([...leaves, Buffer.of(1)], [log]), [], 1],
+    ["is of another log", checkpoint(kept, []).replace(ORIGIN, "other") + a.sign("x"), consistencyPath(6, leaves), 1],
     ["comes with no path", checkpoint(kept, [log]), undefined, 3],
     ["follows an unsigned one", checkpoint(kept, [a]), consistencyPath(6, leaves), 3],
   ])("is held against a kept checkpoint: one that %s", async (_name, older, path, exitCode) => {
@@ -182,6 +198,14 @@ describe("a timestamp", () => {
     ).toEqual([0, "2021-01-01T00:00:00Z"]);
   });
 
+  it("holds under its signer's own certificate, while that was valid", async () => {
+    const late = stamp(leaves[4], { signerValidUntil: "2022-01-01T00:00:00Z" });
+    expect([
+      (await stamped({ ...token, root: token.signer }))[0],
+      (await stamped({ ...late, root: late.signer }))[0],
+    ]).toEqual([0, 1]);
+  });
+
   it("needs its signer's certificate from somewhere", async () => {
     const bare = stamp(leaves[4], { embedsSigner: false });
     expect(await stamped(bare)).toEqual([3, expect.stringContaining("--timestamp-cert")]);
@@ -204,6 +228,7 @@ describe("a timestamp", () => {
     ],
     ["whose purpose is not critical", stamp(leaves[4], { critical: false }), /not for timestamping/],
     ["that names another certificate", stamp(leaves[4], { namesOtherSigner: true }), /does not name/],
+    ["over SHA-1", stamp(leaves[4], { sha1Imprint: true }), /SHA-1/],
     ["that was not granted", stamp(leaves[4], { status: 2 }), /did not grant/],
     [
       "with a bad signature",
@@ -218,6 +243,9 @@ describe("a timestamp", () => {
   ])("%s is wrong", async (_name, given, message) =>
     expect(await stamped(given)).toEqual([1, expect.stringMatching(message)]),
   );
+
+  it("with two signers is refused", () =>
+    expect(stamped(stamp(leaves[4], { signerCount: 2 }))).rejects.toThrow(/one signer/));
 
   it("with bytes after it is refused", () =>
     expect(stamped({ ...token, response: Buffer.concat([token.response, Buffer.of(0)]) })).rejects.toThrow(
@@ -245,6 +273,11 @@ it("a proof is never left unchecked for want of an option", async () => {
   ]) {
     await expect(proof(file, options)).rejects.toMatchObject({ code: "input.usage" });
   }
+  await expect(proof(undefined, {})).rejects.toThrow(/give a FILE/);
+  await expect(proof(undefined, { logProof: file, logPolicy: file })).rejects.toThrow(/give the FILE/);
+  await expect(proof(file, { logProof: file, logPolicy: file, checkpoint: file })).rejects.toThrow(
+    /its own checkpoint/,
+  );
 });
 
 describe.runIf(hasShared)("public vectors (needs ../shared)", () => {

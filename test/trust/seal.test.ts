@@ -75,6 +75,16 @@ describe("seal", () => {
     ).rejects.toThrow(/not an Ed25519 key/);
   });
 
+  it("takes one public key from a file, and one seal's proofs", async () => {
+    await expect(subjectOf(run, { sealers: [fileOf("nothing")] })).rejects.toThrow(/no public key/);
+    await expect(subjectOf(run, { sealers: [fileOf(publicPem(ours) + publicPem(forgers))] })).rejects.toThrow(
+      /more than one key/,
+    );
+    await expect(subjectOf(run, { seal: folderOf(), timestamp: key, timestampRoots: [key] })).rejects.toThrow(
+      /of one seal/,
+    );
+  });
+
   it("works with keygen's pair, whose private key is its owner's alone", async () => {
     const name = `${folderOf()}/keys/ci`;
     expect([cli(["keygen", name]).status, cli(["keygen", name]).status]).toEqual([0, 2]);
