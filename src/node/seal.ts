@@ -96,9 +96,9 @@ export async function sealRoots(
   const head = verification.finish();
 
   const existing = statSync(output, { throwIfNoEntry: false });
-  const isFolder = existing
-    ? existing.isDirectory()
-    : /[/\\]$/.test(output) || (results.length > 1 && !output.endsWith(".json"));
+  // A tree that happens to hold one run today still gets a folder.
+  const isTree = results.length !== 1 || results[0]!.report.path !== roots[0]!.path;
+  const isFolder = existing ? existing.isDirectory() : /[/\\]$/.test(output) || (isTree && !output.endsWith(".json"));
   if (!isFolder && results.length > 1)
     throw usageError(`${results.length} subjects were found; give --output a folder`);
   const seals = results.map(({ report, statement }): SealResult => {

@@ -3,7 +3,7 @@ import type { OpenReport } from "../verify/open.js";
 import { type Block, cell, facts, heading, paragraph } from "./blocks.js";
 import { findingsBlock } from "./findings-view.js";
 import { headFindings } from "./report-view.js";
-import { titleOf } from "./subject-view.js";
+import { titleOf, vendorNote } from "./subject-view.js";
 
 const MATCHES: Record<string, string> = {
   "exact-bytes": "matches, as exact bytes",
@@ -52,6 +52,7 @@ export function openView(report: OpenReport, content?: string): Block[] {
     ...findingsBlock(subject.findings),
     ...headFindings(report),
     ...(opens && subject.evidence_valid ? [paragraph(meaning)] : []),
+    ...vendorNote(subject),
     ...(content === undefined ? [] : [heading("Content"), { type: "code", lines: content.split("\n") } as const]),
   ];
 }

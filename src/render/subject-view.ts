@@ -59,27 +59,26 @@ function recordCounts({ records }: SubjectReport): string | undefined {
   return `${grouped(total)}: ${grouped(opened)} opened, ${grouped(with_exhibit)} with an exhibit, ${grouped(with_counter)} with a counter`;
 }
 
+/** What of an exhibit is left to the vendor's own verifier. */
+export function vendorNote({ record_hash, unchecked_keys = [] }: SubjectReport): Block[] {
+  if (!record_hash) return [];
+  const keys = unchecked_keys.length > 0 ? ` (${listed(unchecked_keys)})` : "";
+  return [
+    paragraph(`The vendor's proof${keys} is not checked. The vendor's command for it is:`),
+    { type: "code", lines: VENDOR_COMMAND.replace(" --disclosure", " \\\n  --disclosure").split("\n") },
+  ];
+}
+
 export function factsOf(subject: SubjectReport): Block[] {
-  const { final_hash, record_hash, unchecked_keys = [], not_covered, evidence_valid, kind } = subject;
-  const isSingle = subject.vendor_proof !== undefined && kind !== "records";
+  const { final_hash, record_hash, not_covered, evidence_valid } = subject;
   return facts([
     // A hash of damaged evidence is nothing to keep.
     ["final hash", evidence_valid !== false && final_hash],
     ["record hash", record_hash],
     ["records", recordCounts(subject)],
-    ["commitment", isSingle && subject.commitment_opens === null && cell("not opened", "warn")],
-    [
-      "not checked",
-      isSingle &&
-        record_hash &&
-        `the vendor's proof${unchecked_keys.length > 0 ? ` (${listed(unchecked_keys)})` : ""}. The vendor's command for it is below.`,
-    ],
+    ["commitment", subject.commitment_opens === null && cell("not opened", "warn")],
     ["not covered", not_covered.length > 0 && listed(not_covered)],
-  ]).concat(
-    isSingle && record_hash
-      ? [{ type: "code", lines: VENDOR_COMMAND.replace(" --disclosure", " \\\n  --disclosure").split("\n") }]
-      : [],
-  );
+  ]).concat(vendorNote(subject));
 }
 
 export function blindSpotsOf({ not_established, exit_code }: SubjectReport): Block[] {

@@ -38,19 +38,27 @@ export function levelOf(value: Json): Level | undefined {
   return LEVELS.find((level) => level === value.string);
 }
 
+/** The longest run of parts at the start of `path` that is a key of `object`. */
+function longestKey(object: Json, path: string): string | undefined {
+  let longest: string | undefined;
+  for (const key of object.members.keys()) {
+    const isRunOfParts = path.startsWith(key) && (path.length === key.length || path[key.length] === ".");
+    if (isRunOfParts && key.length >= (longest?.length ?? 0)) longest = key;
+  }
+  return longest;
+}
+
 /** Splits at dots, taking at each object the longest run of parts that is a key. `keys` is how far the path led. */
 export function resolvePath(state: Json, path: string): { value: Json; keys: (string | number)[] } {
-  const parts = path.split(".");
   const keys: (string | number)[] = [];
   let value = state;
-  for (let at = 0; at < parts.length && value.present; ) {
-    let end = value.kind === "list" ? at + 1 : parts.length;
-    while (end > at + 1 && !value.get(parts.slice(at, end).join(".")).present) end--;
-    const key = parts.slice(at, end).join(".");
-    const isIndex = value.kind === "list" && /^\d+$/.test(key);
-    value = isIndex ? (value.items[Number(key)] ?? Json.ABSENT) : value.get(key);
-    if (value.present) keys.push(isIndex ? Number(key) : key);
-    at = end;
+  for (let at = 0; at <= path.length; ) {
+    const isList = value.kind === "list";
+    const key = isList ? /^\d+(?=\.|$)/.exec(path.slice(at))?.[0] : longestKey(value, path.slice(at));
+    value = key === undefined ? Json.ABSENT : isList ? (value.items[Number(key)] ?? Json.ABSENT) : value.get(key);
+    if (key === undefined || !value.present) break;
+    keys.push(isList ? Number(key) : key);
+    at += key.length + 1;
   }
   return { value, keys };
 }

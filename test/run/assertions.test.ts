@@ -19,6 +19,9 @@ it.each([
   ['{"a":{"b.c":1,"b":{"c":0}}}', "a.b.c", "truthy", "null", true],
   ['{"a.b":{},"a":{"b":{"c":1}}}', "a.b.c", "exists", "null", false],
   ['{"a":[0,{"b":2}]}', "a.1.b", "equals", "2.0", true],
+  ['{"a":{"":1}}', "a.", "truthy", "null", true],
+  ['{"ab":1}', "a", "exists", "null", false],
+  ['{"a":[1]}', "a.0x", "exists", "null", false],
   ['{"a":[1]}', "a.-1", "exists", "null", false],
   ['{"a":-0.0}', "a", "truthy", "null", false],
   ['{"a":NaN}', "a", "truthy", "null", true],
@@ -52,6 +55,9 @@ it.each([
 ])("redaction takes the key %s for sensitive: %s", (key, expected) => {
   expect(redacted(json(JSON.stringify([{ [key]: 1 }])), NODE_HOST).includes('"redacted":true')).toBe(expected);
 });
+
+it("takes a path of very many parts in its stride", () =>
+  expect(holds('{"a":{"a":1}}', "a.".repeat(500_000), "exists", "null")).toBe(false));
 
 it.runIf(has("python3"))("truth, equality and str() are Python's", () => {
   // What counts as printable differs between Unicode versions, so only old characters are compared.
