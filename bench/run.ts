@@ -76,7 +76,7 @@ function scaling(label: string, input: string, trial: (path: string) => Trial, a
 }
 
 function command(input: string, words: string, exitCode = 0): Row {
-  return scaling(`${input}: \`${words.replaceAll(" @", "").replace(/ --(timestamp|key).*/, "")}\``, input, (path) =>
+  return scaling(`${input}: \`${words.replace(/ @\S*| --timestamp\S*/g, "")}\``, input, (path) =>
     cli(
       words.split(" ").map((word) => word.replace("@", path)),
       exitCode,
