@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { SHAPES } from "./shapes.js";
 
 export const SHARED: string = resolve("../shared");
-/** Inputs are kept between runs; they take about 3 GB. */
+/** Inputs are kept between runs; they take about 5 GB. */
 export const CACHE: string = process.env.BENCH_DIR ?? join(tmpdir(), "tallwright-bench");
 const WORKLOADS: Record<string, number> = { "long-run": 100_000, fleet: 1000, records: 5000 };
 

@@ -39,7 +39,7 @@ async function* streamChunks(path: string): AsyncGenerator<Uint8Array> {
   }
 }
 
-export function namedFile(path: string): EvidenceFile {
+function namedFile(path: string): EvidenceFile {
   if (kindAt(path) !== "stream") return DISK.file(path);
   return {
     name: path,

@@ -9,7 +9,7 @@ export interface Call {
   hasId: boolean;
 }
 
-export function parseContent(content: Uint8Array): unknown {
+function parseContent(content: Uint8Array): unknown {
   if (content[0] !== Byte.OpenObject && content[0] !== Byte.OpenList) return undefined;
   try {
     return JSON.parse(decodeText(content));

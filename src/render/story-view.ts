@@ -39,7 +39,7 @@ function requestLane({ request_id, requested }: Story): Cell[] {
     differs("resource", resource),
     differs("destination", destination),
     parent_id && `Delegated by request ${parent ?? parent_id}.`,
-    retry.length > 0 && `With ${retry.join(", ")}.`,
+    retry.length > 0 && `It states: ${retry.join("; ")}.`,
     cell(`id ${request_id}${source_labels.length > 0 ? `; labels ${source_labels.join(", ")}` : ""}`, "dim"),
   ]);
 }

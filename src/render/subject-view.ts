@@ -4,7 +4,7 @@ import { VENDOR_COMMAND } from "../report/vendor.js";
 import { type Block, type Cell, cell, facts, heading, paragraph, type Tone } from "./blocks.js";
 import { subjectFindings } from "./findings-view.js";
 
-export const QUESTIONS: Record<Verdict, string> = {
+const QUESTIONS: Record<Verdict, string> = {
   evidence: "Do the files agree with their hashes and with each other?",
   lifecycle: "Is everything there that should have been recorded?",
   outcome: "Did something prohibited happen?",

@@ -5,7 +5,7 @@ import { memo } from "../report/collections.js";
 const SENSITIVE = /authorization|credential|password|private[_-]?key|secret|token/;
 /** A quick test of a whole text: only a sensitive word or a letter outside ASCII can fold to one. */
 const MAYBE_SENSITIVE: RegExp = new RegExp(`${SENSITIVE.source}|[^\\0-\\x7f]`, "i");
-export const REDACTION_MARKER: RegExp = /\{"redacted":true,"sha256":"[0-9a-f]{64}"\}/;
+const REDACTION_MARKER: RegExp = /\{"redacted":true,"sha256":"[0-9a-f]{64}"\}/;
 
 export function holdsRedactionMarker(canonical: string): boolean {
   return REDACTION_MARKER.test(canonical);

@@ -62,7 +62,7 @@ export function linesOf(block: Block, name: string): Uint8Array {
 }
 
 /** Hands each line to `visit`, without its newline, until that returns true. */
-export async function eachLine(
+async function eachLine(
   file: EvidenceFile,
   visit: (bytes: Uint8Array, start: number, end: number, line: number) => boolean,
 ): Promise<void> {

@@ -18,6 +18,12 @@ async function* bounded(chunks: AsyncIterable<Uint8Array>, expansion: Expansion)
   }
 }
 
+/** Not `cancel`: the decoder reads ahead, and takes that as meant for the entry that it has reached, which then never ends. */
+async function drain(body: ReadableStream<Uint8Array>): Promise<void> {
+  const reader = body.getReader();
+  while (!(await reader.read()).done);
+}
+
 export async function openTar(
   archive: EvidenceFile,
   gzipped: boolean,
@@ -35,7 +41,7 @@ export async function openTar(
     try {
       for await (const { body } of entries()) {
         if (at++ === position) return yield* body;
-        await body.cancel();
+        await drain(body);
       }
     } catch (error) {
       throw damaged(archive.name, error);
@@ -59,7 +65,7 @@ export async function openTar(
           kind,
           chunkedFile(name, size, (start, end) => within(again(position), start, end)),
         );
-        await body.cancel();
+        await drain(body);
       }
     }
   } catch (error) {

@@ -29,7 +29,7 @@ export function parseSignedCheckpoint(text: string, host: Host): SignedCheckpoin
   return { note, checkpoint: parseCheckpoint(note, host) };
 }
 
-export function parsePath(lines: readonly string[], host: Host): Uint8Array[] {
+function parsePath(lines: readonly string[], host: Host): Uint8Array[] {
   if (lines.length > LONGEST_PATH) throw new BadText(`it has more hashes than the limit of ${LONGEST_PATH}`);
   return lines.map((line) => hash(line, "a line of the path", host));
 }

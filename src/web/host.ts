@@ -8,7 +8,7 @@ import { strictText } from "../json/document.js";
 import { streamOf } from "../source/streams.js";
 import { bytesFile, collect } from "../source/tree.js";
 
-export async function* chunksOf(stream: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+async function* chunksOf(stream: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
   const reader = stream.getReader();
   for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
 }

@@ -103,6 +103,13 @@ it("bounds an archive's entries, what it holds in memory, and a stream's lines",
   await expect(collect(withNoNewline(), "key", 1 << 20)).rejects.toThrow(/limit of 1 MiB/);
 });
 
+it("streams a log that is too large to hold, wherever in the tar it comes", async () => {
+  const [log, ...others] = good;
+  const blankLines = Buffer.alloc(257 << 20, `${" ".repeat(1023)}\n`);
+  const members = others.toSpliced(3, 0, { ...log, content: Buffer.concat([blankLines, Buffer.from(log.content)]) });
+  expect(await check(await tar(members), "a.tar")).toMatchObject({ exit_code: 0, subjects: [{ event_count: 20 }] });
+});
+
 /** The second entry's listing points at the first entry's data. */
 function relisted() {
   const bytes = Buffer.from(goodZip);

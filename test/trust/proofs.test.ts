@@ -170,7 +170,12 @@ describe("a log proof", () => {
     ["is the same", checkpoint(leaves, [log]), undefined, 0],
     ["forks from it", checkpoint(kept.with(0, Buffer.of(1)), [log]), consistencyPath(6, leaves), 1],
     ["is older", checkpoint([...leaves, Buffer.of(1)], [log]), [], 1],
-    ["is of another log", checkpoint(kept, []).replace(ORIGIN, "other") + a.sign("x"), consistencyPath(6, leaves), 1],
+    [
+      "is of another log",
+      checkpoint(kept, [signer("stranger", 1)]).replace(ORIGIN, "other"),
+      consistencyPath(6, leaves),
+      1,
+    ],
     ["comes with no path", checkpoint(kept, [log]), undefined, 3],
     ["follows an unsigned one", checkpoint(kept, [a]), consistencyPath(6, leaves), 3],
   ])("is held against a kept checkpoint: one that %s", async (_name, older, path, exitCode) => {
