@@ -65,7 +65,9 @@ export async function checkDirectory(subject: DirectorySubject, workplace: Workp
   const share = (part: number): string => `${grouped(part)} of ${count(totals.total, "record")}`;
   const note = (id: CheckId, part: number, observation: string, otherwise: string): void =>
     part > 0 ? findings.checked(id, `${share(part)} ${observation}`) : findings.skipped(id, otherwise);
-  findings.checked("documents", `those of ${count(totals.total, "record")} are well formed and name their folder`);
+  const unread = records.filter(({ state }) => state === undefined).length;
+  if (unread > 0) findings.skipped("documents", `${share(unread)} could not be read`);
+  else note("documents", totals.total, "have well-formed documents that name their folder", "there is no record");
   note("commitment", totals.opened, "opened", "no record could be opened");
   note(
     "exhibit",

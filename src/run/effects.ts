@@ -106,6 +106,8 @@ export function checkEffects(requests: Requests, findings: Findings): Map<number
     findings.add("outcome.double-effect", message, place(request));
   }
   warnOfRepeatedDeliveries(requests, doubles, findings);
-  findings.checked("effects", `${count(requests.count, "request")} with a known end, and no unprotected retry`);
+  const { unknown } = requests.tally();
+  if (unknown > 0) findings.skipped("effects", `the log does not show how ${count(unknown, "request")} ended`);
+  else findings.checked("effects", `${count(requests.count, "request")} with a known end, and no unprotected retry`);
   return doubles;
 }

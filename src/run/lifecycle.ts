@@ -47,6 +47,10 @@ export function checkLifecycle(
   }
   checkTotals(completed, timeline, findings);
   checkTeardown(completed, scenario, snapshots, findings);
+  if (scenario.present) return;
+  for (const id of ["completeness", "teardown"] as const) {
+    findings.skipped(id, "the scenario, which says what is required, is missing or fails its digest");
+  }
 }
 
 function checkCompleteness(

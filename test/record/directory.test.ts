@@ -91,6 +91,7 @@ it("goes on past a file that it may not read, and claims nothing", async () => {
   const folder = folderOf(without(whole, /3\/line/));
   symlinkSync("elsewhere", `${folder}/${recordId(3)}/line.json`);
   const [subject] = (await verify(folder)).subjects;
+  expect(subject.checks.find(({ id }) => id === "documents").status).toBe("not-checked");
   expect([subject.exit_code, subject.evidence_valid, subject.records.opened, codesOf(subject).slice(0, 2)]).toEqual([
     2,
     null,

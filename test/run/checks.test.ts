@@ -61,6 +61,14 @@ describe("one fault at a time", () => {
   });
 });
 
+it.each([
+  ["completeness", replacing(good, "run-manifest.json", "A note", "No note")],
+  ["teardown", replacing(good, "run-manifest.json", "A note", "No note")],
+  ["effects", runWith((draft) => draft.events.splice(6, 0, request({ id: "undecided", action: "file.read" })))],
+])("%s does not read as passed without what it needs", async (check, files) => {
+  expect((await subjectOf(files)).checks.find(({ id }) => id === check).status).toBe("not-checked");
+});
+
 describe("a fault is reported where it is, and once", () => {
   const evidenceFindings = async (files) =>
     (await subjectOf(files)).findings.filter(({ verdict }) => verdict === "evidence");
