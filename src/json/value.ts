@@ -1,6 +1,6 @@
 import { TextMap } from "../report/collections.js";
 import { brief } from "../report/phrases.js";
-import { Byte } from "./bytes.js";
+import { Byte, newIntegers } from "./bytes.js";
 import { type Canonical, Member } from "./canonical.js";
 
 export type JsonKind = "object" | "list" | "string" | "number" | "boolean" | "null";
@@ -64,8 +64,34 @@ export interface Members extends Iterable<[string, Json]> {
 const NO_MEMBERS: Members = new Map();
 /** A `Map` hashes a key that is a little longer by its length alone. */
 const LONG_KEY = 16_000;
-const NO_STARTS: number[] = [1];
 const FEW_MEMBERS = 48;
+
+/** Where the members of an object lie in its text, as the scanner lists them. The objects in it may share the list. */
+interface Listing {
+  text: string;
+  members: Int32Array;
+  /** Those that have been read, by their row. */
+  values: (Json | undefined)[];
+  hasEscapes: boolean;
+}
+
+function listingOf(text: string, rows: ArrayLike<number>): Listing {
+  const members = newIntegers(rows.length);
+  members.set(rows);
+  return { text, members, values: new Array(rows.length / Member.Size), hasEscapes: text.includes("\\") };
+}
+
+/** The rows of an object's own members, found by walking its text. */
+function rowsOf(text: string): number[] {
+  const rows: number[] = [];
+  for (let key = 1; key < text.length - 1; ) {
+    const value = endOfString(text, key) + 1;
+    const end = endOfValue(text, value);
+    rows.push(key, value, end, rows.length + Member.Size);
+    key = end + 1;
+  }
+  return rows;
+}
 
 /**
  * A JSON value, held as its canonical text and taken apart only as far as it is read. Nothing is lost (`0.0`, big
@@ -74,9 +100,10 @@ const FEW_MEMBERS = 48;
 export class Json {
   /** What a missing key reads as. It is null in every respect but `present`. */
   static readonly ABSENT: Json = new Json("null");
-  /** Where each member's key and value begin, by turns, and then where a next member would. */
-  private starts: number[] | undefined = undefined;
-  private values: (Json | undefined)[] | undefined = undefined;
+  /** An object's members are `first..end` in it. */
+  private listing: Listing | undefined = undefined;
+  private first = 0;
+  private end = 0;
   private byKey: Members | undefined = undefined;
 
   /** `text` must be canonical. */
@@ -85,7 +112,8 @@ export class Json {
   /** `text` is the scanner's output. Where its bytes are its characters, the members that it listed need no second walk. */
   static ofScanned(text: string, { members, membersEnd, length }: Canonical): Json {
     const json = new Json(text);
-    if (length === text.length && json.kind === "object") json.takeMembers(members, 0, membersEnd, 0);
+    if (length === text.length && json.kind === "object")
+      json.list(listingOf(text, members.subarray(0, membersEnd)), 0, membersEnd);
     return json;
   }
 
@@ -143,12 +171,17 @@ export class Json {
   get members(): Members {
     if (this.byKey !== undefined) return this.byKey;
     if (this.kind !== "object") return NO_MEMBERS;
-    const starts = this.memberStarts();
+    const { text, members } = this.listing ?? this.walk();
+    const rows: number[] = [];
     let longKeys = 0;
-    for (let at = 0; at < starts.length - 1; at += 2) if (starts[at + 1]! - starts[at]! > LONG_KEY) longKeys++;
+    for (let row = this.first; row < this.end; row = members[row + Member.Next]!) {
+      rows.push(row);
+      if (members[row + Member.Value]! - members[row + Member.Key]! > LONG_KEY) longKeys++;
+    }
     const byKey = longKeys > 1 ? new TextMap<Json>() : new Map<string, Json>();
-    for (let at = 0; at < starts.length - 1; at += 2)
-      byKey.set(unquote(this.text.slice(starts[at], starts[at + 1]! - 1)), this.valueAt(at));
+    // The scanner's list keeps the order of the input, which the text does not if it had to be sorted.
+    for (const row of rows.sort((a, b) => members[a + Member.Key]! - members[b + Member.Key]!))
+      byKey.set(unquote(text.slice(members[row + Member.Key], members[row + Member.Value]! - 1)), this.valueAt(row));
     this.byKey = byKey;
     return byKey;
   }
@@ -166,12 +199,15 @@ export class Json {
   }
 
   get(key: string): Json {
-    const starts = this.starts ?? this.memberStarts();
+    if (this.listing === undefined && this.kind !== "object") return Json.ABSENT;
+    const { text, members, hasEscapes } = this.listing ?? this.walk();
     // Looking through a few keys where they stand is faster than making strings of them.
-    if (starts.length > 2 * FEW_MEMBERS || !isSpelledAsItReads(key)) return this.members.get(key) ?? Json.ABSENT;
-    for (let at = 0; at < starts.length - 1; at += 2) {
-      if (starts[at + 1]! - starts[at]! === key.length + 3 && this.text.startsWith(key, starts[at]! + 1))
-        return this.valueAt(at);
+    let left = this.byKey !== undefined || (hasEscapes && !isSpelledAsItReads(key)) ? 0 : FEW_MEMBERS;
+    const size = key.length + 3;
+    for (let row = this.first; row < this.end; row = members[row + Member.Next]!) {
+      if (left-- === 0) return this.members.get(key) ?? Json.ABSENT;
+      const start = members[row + Member.Key]!;
+      if (members[row + Member.Value]! - start === size && text.startsWith(key, start + 1)) return this.valueAt(row);
     }
     return Json.ABSENT;
   }
@@ -196,43 +232,27 @@ export class Json {
     }
   }
 
-  /** `offset` is where this object begins in the scanner's output. */
-  private takeMembers(members: Int32Array, first: number, end: number, offset: number): void {
-    const starts = [1];
-    const values: (Json | undefined)[] = [];
-    for (let member = first; member < end; member = members[member + Member.Next]!) {
-      // The list keeps the order of the input, which the text does not if it had to be sorted.
-      if (members[member + Member.Key]! - offset !== starts[starts.length - 1]) return;
-      const start = members[member + Member.Value]! - offset;
-      const stop = members[member + Member.End]! - offset;
-      const next = members[member + Member.Next]!;
-      starts.push(start, stop + 1);
-      const nested = next > member + Member.Size ? new Json(this.text.slice(start, stop)) : undefined;
-      nested?.takeMembers(members, member + Member.Size, next, offset + start);
-      values.push(nested);
-    }
-    this.starts = starts;
-    this.values = values;
+  private list(listing: Listing, first: number, end: number): Listing {
+    this.listing = listing;
+    this.first = first;
+    this.end = end;
+    return listing;
   }
 
-  private memberStarts(): number[] {
-    if (this.starts !== undefined || this.kind !== "object") return this.starts ?? NO_STARTS;
-    const { text } = this;
-    const starts = [1];
-    for (let at = 1; at < text.length - 1; ) {
-      const value = endOfString(text, at) + 1;
-      at = endOfValue(text, value) + 1;
-      starts.push(value, at);
-    }
-    this.starts = starts;
-    return starts;
+  private walk(): Listing {
+    const rows = rowsOf(this.text);
+    return this.list(listingOf(this.text, rows), 0, rows.length);
   }
 
-  private valueAt(at: number): Json {
-    const starts = this.starts!;
-    this.values ??= new Array(starts.length >> 1);
-    this.values[at >> 1] ??= new Json(this.text.slice(starts[at + 1], starts[at + 2]! - 1));
-    return this.values[at >> 1]!;
+  private valueAt(row: number): Json {
+    const { text, members, values } = this.listing!;
+    let value = values[row / Member.Size];
+    if (value !== undefined) return value;
+    value = new Json(text.slice(members[row + Member.Value], members[row + Member.End]));
+    const next = members[row + Member.Next]!;
+    if (next > row + Member.Size) value.list(this.listing!, row + Member.Size, next);
+    values[row / Member.Size] = value;
+    return value;
   }
 }
 
