@@ -206,8 +206,9 @@ export class Json {
     const size = key.length + 3;
     for (let row = this.first; row < this.end; row = members[row + Member.Next]!) {
       if (left-- === 0) return this.members.get(key) ?? Json.ABSENT;
-      const start = members[row + Member.Key]!;
-      if (members[row + Member.Value]! - start === size && text.startsWith(key, start + 1)) return this.valueAt(row);
+      const value = members[row + Member.Value]!;
+      // V8's startsWith takes twice as long.
+      if (value - members[row + Member.Key]! === size && text.endsWith(key, value - 2)) return this.valueAt(row);
     }
     return Json.ABSENT;
   }

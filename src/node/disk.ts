@@ -51,17 +51,17 @@ interface Extent {
 class DiskFile implements EvidenceFile {
   /** All of a small file, once it has been read: it is recognised and checked by the same bytes. */
   private whole: Uint8Array | undefined = undefined;
+  private isLarge = false;
 
   constructor(readonly name: string) {}
 
+  atHand(): Uint8Array | undefined {
+    if (!this.whole && !this.isLarge) this.isLarge = this.beginning() !== this.whole;
+    return this.whole;
+  }
+
   async head(): Promise<Uint8Array> {
-    if (this.whole) return this.whole;
-    const descriptor = this.open();
-    try {
-      return this.readIfSmall(descriptor) ?? copyOfScratch(SMALL_FILE);
-    } finally {
-      closeSync(descriptor);
-    }
+    return this.whole ?? this.beginning();
   }
 
   size(): number {
@@ -126,6 +126,15 @@ class DiskFile implements EvidenceFile {
       return openSync(this.name, constants.O_RDONLY | constants.O_NONBLOCK);
     } catch (error) {
       throw cannot("read", this.name, error);
+    }
+  }
+
+  private beginning(): Uint8Array {
+    const descriptor = this.open();
+    try {
+      return this.readIfSmall(descriptor) ?? copyOfScratch(SMALL_FILE);
+    } finally {
+      closeSync(descriptor);
     }
   }
 

@@ -1,10 +1,10 @@
 export function getOrAdd<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
   let value = map.get(key);
-  if (value === undefined) {
+  if (value === undefined && !map.has(key)) {
     value = make();
     map.set(key, value);
   }
-  return value;
+  return value as Value;
 }
 
 /** Orders numbers by value, and strings by code unit, so that no locale has a say. */
@@ -12,11 +12,11 @@ export function ascending<T extends string | number | bigint>(a: T, b: T): numbe
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-/** Remembers what `make` gave for each key. When it has `most`, it forgets them all, so it stays small. */
+/** Remembers what `make` gave for each key. Past `most`, it forgets them all, so it stays small. */
 export function memo<Key, Value>(most: number): (key: Key, make: () => Value) => Value {
   const known = new Map<Key, Value>();
   return (key, make) => {
-    if (known.size >= most && !known.has(key)) known.clear();
+    if (known.size > most) known.clear();
     return getOrAdd(known, key, make);
   };
 }
@@ -24,66 +24,67 @@ export function memo<Key, Value>(most: number): (key: Key, make: () => Value) =>
 /** V8 hashes a longer string by its length alone, so a plain Map of many such strings takes quadratic time. */
 const LONGEST_HASHED = 16_000;
 
-interface TextNode<Value> {
-  entries: Map<string, { key: string; value: Value }>;
-  longer?: Map<string, TextNode<Value>>;
+/** Stands for a long text. */
+interface LongKey {
+  text?: string;
+  /** By the next piece of the text. */
+  longer?: Map<string, LongKey>;
 }
 
 /** A Map for text from the evidence. A long key is looked up a piece at a time. Its order is that of insertion. */
 export class TextMap<Value> {
-  private readonly root: TextNode<Value> = { entries: new Map() };
-  private readonly ordered: { key: string; value: Value }[] = [];
+  private readonly map: Map<string | LongKey, Value> = new Map();
+  private longKeys: LongKey | undefined = undefined;
 
   get size(): number {
-    return this.ordered.length;
+    return this.map.size;
   }
 
   get(key: string): Value | undefined {
-    return this.entryOf(key)?.value;
+    return this.map.get(this.keyFor(key, false));
   }
 
   has(key: string): boolean {
-    return this.entryOf(key) !== undefined;
+    return this.map.has(this.keyFor(key, false));
   }
 
   set(key: string, value: Value): void {
-    this.entryOf(key, () => value)!.value = value;
+    this.map.set(this.keyFor(key, true), value);
   }
 
   getOrAdd(key: string, make: () => Value): Value {
-    return this.entryOf(key, make)!.value;
+    return getOrAdd(this.map, this.keyFor(key, true), make);
   }
 
   keys(): string[] {
-    return this.ordered.map(({ key }) => key);
+    return [...this.map.keys()].map(textOfKey);
   }
 
   values(): Value[] {
-    return this.ordered.map(({ value }) => value);
+    return [...this.map.values()];
   }
 
   *[Symbol.iterator](): Generator<[string, Value]> {
-    for (const { key, value } of this.ordered) yield [key, value];
+    for (const [key, value] of this.map) yield [textOfKey(key), value];
   }
 
-  private entryOf(key: string, make?: () => Value): { key: string; value: Value } | undefined {
-    let node: TextNode<Value> | undefined = this.root;
-    let at = 0;
-    for (; node && key.length - at > LONGEST_HASHED; at += LONGEST_HASHED) {
-      const piece = key.slice(at, at + LONGEST_HASHED);
-      if (make) node.longer ??= new Map();
-      node = make
-        ? getOrAdd(node.longer!, piece, (): TextNode<Value> => ({ entries: new Map() }))
-        : node.longer?.get(piece);
+  private keyFor(text: string, isAdded: boolean): string | LongKey {
+    if (text.length <= LONGEST_HASHED) return text;
+    this.longKeys ??= {};
+    let key = this.longKeys;
+    for (let at = 0; at < text.length; at += LONGEST_HASHED) {
+      const piece = text.slice(at, at + LONGEST_HASHED);
+      if (!isAdded && !key.longer?.has(piece)) return {};
+      key.longer ??= new Map();
+      key = getOrAdd(key.longer, piece, (): LongKey => ({}));
     }
-    const rest = at === 0 ? key : key.slice(at);
-    let entry = node?.entries.get(rest);
-    if (entry || !make) return entry;
-    entry = { key, value: make() };
-    node!.entries.set(rest, entry);
-    this.ordered.push(entry);
-    return entry;
+    key.text ??= text;
+    return key;
   }
+}
+
+function textOfKey(key: string | LongKey): string {
+  return typeof key === "string" ? key : key.text!;
 }
 
 /** The first item of each key, in order. */

@@ -10,6 +10,17 @@ interface Seen {
   count: number;
 }
 
+const latest: Map<CheckId, CheckResult> = new Map();
+
+/** Most checks say of a subject what they said of the last. A shared result is masked, sent and described only once. */
+function resultOf(id: CheckId, status: CheckResult["status"], observation: string): CheckResult {
+  const last = latest.get(id);
+  if (last?.status === status && last.observation === observation) return last;
+  const result = Object.freeze({ id, status, observation });
+  latest.set(id, result);
+  return result;
+}
+
 /** Collects what the checks of one subject found, and which of them ran. */
 export class Findings {
   readonly list: Finding[] = [];
@@ -52,21 +63,18 @@ export class Findings {
 
   /** Records that a check ran. Whether it passed follows from the findings. */
   checked(id: CheckId, observation: string): void {
-    this.results.set(id, { id, status: "passed", observation });
+    this.results.set(id, resultOf(id, "passed", observation));
   }
 
   skipped(id: CheckId, why: string): void {
-    this.results.set(id, { id, status: "not-checked", observation: why });
+    this.results.set(id, resultOf(id, "not-checked", why));
   }
 
   /** The result of each of `ids`. One that never reported is not checked; it is never taken as passed. */
   checkResults(ids: readonly CheckId[]): CheckResult[] {
     return ids.map((id): CheckResult => {
       const failure = this.failureOf(id);
-      if (!failure)
-        return (
-          this.results.get(id) ?? { id, status: "not-checked", observation: "this command does not make this check" }
-        );
+      if (!failure) return this.results.get(id) ?? resultOf(id, "not-checked", "this command does not make this check");
       const status = failure.definition.effect === "unverified" ? "not-checked" : "failed";
       return { id, status, observation: failure.first.message };
     });

@@ -34,6 +34,8 @@ export class Masker {
   private readonly spellings: { spelling: string; plain: string; mask: string }[];
   /** Whether the object that is being walked has named a credential. */
   private sawName = false;
+  /** Frozen objects that had nothing to mask. Such an object holds no other. */
+  private readonly clean: WeakSet<object> = new WeakSet();
 
   /** `ownWords` are whole values that the report takes from a closed list, which a short secret must not rewrite. */
   constructor(
@@ -77,12 +79,13 @@ export class Masker {
       const masked = this.text(String(value));
       return masked === String(value) ? value : masked;
     }
-    if (typeof value !== "object" || value === null) return value;
+    if (typeof value !== "object" || value === null || this.clean.has(value)) return value;
     const outer = this.sawName;
     this.sawName = false;
     let shown = Array.isArray(value) ? this.list(value, isRecorded) : this.object(value, isRecorded);
     if (this.sawName) shown = withoutNamed(shown);
     this.sawName = outer;
+    if (shown === value && Object.isFrozen(value)) this.clean.add(value);
     return shown;
   }
 

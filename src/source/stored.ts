@@ -92,3 +92,33 @@ export async function documentOf(pack: Package, name: string, host: Host): Promi
   const file = fileOf(pack, stored);
   return file && contentOf(file, stored, host);
 }
+
+/** Most documents are small JSON that is stored as it is, and waiting for one costs more than reading it. */
+function ofDocument(
+  pack: Package,
+  name: string,
+  host: Host,
+  read: (content: EvidenceFile) => Promise<Uint8Array>,
+): Uint8Array | undefined | Promise<Uint8Array> {
+  const stored = storedName(pack, name) ?? name;
+  const file = fileOf(pack, stored);
+  const bytes = file?.atHand?.();
+  return bytes?.[0] === Byte.OpenObject && !packagingOf(bytes)
+    ? bytes
+    : file && contentOf(file, stored, host).then(read);
+}
+
+/** The first bytes of `documentOf`. */
+export function headOf(pack: Package, name: string, host: Host): Uint8Array | undefined | Promise<Uint8Array> {
+  return ofDocument(pack, name, host, (content) => content.head());
+}
+
+/** All the bytes of `documentOf`. `limit` is at least `HEAD_SIZE`. */
+export function bytesOf(
+  pack: Package,
+  name: string,
+  limit: number,
+  host: Host,
+): Uint8Array | undefined | Promise<Uint8Array> {
+  return ofDocument(pack, name, host, (content) => content.read(limit));
+}

@@ -35,6 +35,8 @@ export interface EvidenceFile {
   /** The first `HEAD_SIZE` bytes, or all of them. */
   head(): Promise<Uint8Array>;
   read(limit: number): Promise<Uint8Array>;
+  /** All of it, if it is shorter than `HEAD_SIZE` and can be had without waiting. */
+  atHand?(): Uint8Array | undefined;
   chunks(start?: number, end?: number): AsyncIterable<Uint8Array>;
   /** In an archive: counts what the file was found to unpack to against the archive's limit, and throws past it. */
   unpacksTo?: ((size: number) => void) | undefined;
@@ -141,6 +143,7 @@ export function bytesFile(name: string, bytes: Uint8Array): EvidenceFile {
   return {
     name,
     size: () => bytes.length,
+    atHand: () => (bytes.length < HEAD_SIZE ? bytes : undefined),
     head: () => Promise.resolve(bytes.length > HEAD_SIZE ? bytes.subarray(0, HEAD_SIZE) : bytes),
     read: (limit) => (bytes.length > limit ? Promise.reject(tooLarge(name, limit)) : Promise.resolve(bytes)),
     async *chunks(start = 0, end = bytes.length): AsyncGenerator<Uint8Array> {

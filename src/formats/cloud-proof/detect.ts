@@ -8,7 +8,7 @@ import { LIMITS } from "../../report/limits.js";
 import { Refusal } from "../../report/refusal.js";
 import { isLitter, packageOf } from "../../source/folders.js";
 import { packagingOf } from "../../source/packaging.js";
-import { documentOf, plainName } from "../../source/stored.js";
+import { bytesOf, headOf, plainName } from "../../source/stored.js";
 import { fileOf, joinPath } from "../../source/tree.js";
 import { DISCLOSURE, isOwnFile, isScratch, LINE, RECORDER_ID, REFUSED } from "./documents.js";
 
@@ -38,7 +38,10 @@ function liesInScratch(key: string): boolean {
 }
 
 function documentsIn({ entries }: Pick<FolderCandidate, "entries">): string[] {
-  return entries.flatMap(({ name, kind }) => (kind !== "folder" && SIGNS.has(plainName(name)) ? plainName(name) : []));
+  return entries
+    .filter(({ kind }) => kind !== "folder")
+    .map(({ name }) => plainName(name))
+    .filter((name) => SIGNS.has(name));
 }
 
 /** Only a document that is plainly another tool's does not count: a damaged one is still this format's. */
@@ -52,7 +55,7 @@ function beginsAsOurs(name: string, head: Uint8Array, keys: Keys = outerKeys(hea
 
 async function isOurs({ pack, host }: FolderCandidate, name: string): Promise<boolean> {
   try {
-    return beginsAsOurs(name, await (await documentOf(pack, name, host))!.head());
+    return beginsAsOurs(name, (await headOf(pack, name, host))!);
   } catch {
     return true;
   }
@@ -90,10 +93,8 @@ async function claimAlone(folder: FolderCandidate, names: readonly string[]): Pr
 async function bearsItsId({ pack: { tree, base }, host }: FolderCandidate, name: string): Promise<boolean> {
   try {
     const folder = joinPath(base, name);
-    const file = await documentOf(packageOf(tree, folder, tree.list(folder)), LINE, host);
-    return (
-      (parsePlain(await file!.read(LIMITS.exhibitFile), LINE) as { record_id?: unknown } | null)?.record_id === name
-    );
+    const line = await bytesOf(packageOf(tree, folder, tree.list(folder)), LINE, LIMITS.exhibitFile, host);
+    return (parsePlain(line!, LINE) as { record_id?: unknown } | null)?.record_id === name;
   } catch {
     // The record's own check reports what is wrong with its line.
     return false;
@@ -138,7 +139,7 @@ function directoryOf(folder: FolderCandidate, subfolders: readonly string[]): Cl
 /** Whether the folder has a handover's list of records. That of a recorded run names none. */
 async function hasList({ pack, host }: FolderCandidate): Promise<boolean> {
   try {
-    const head = await (await documentOf(pack, HANDOVER_LIST, host))!.head();
+    const head = (await headOf(pack, HANDOVER_LIST, host))!;
     return outerKeys(head).has("records") && decodeText(head).includes("evidence-handover");
   } catch {
     // The records are then held to all the rules of a directory.
@@ -175,7 +176,7 @@ function claimRecords(folder: FolderCandidate, subfolders: readonly string[]): D
 export function claimFolder(folder: FolderCandidate): Detection | Promise<Detection> {
   const { key, entries } = folder;
   if (liesInScratch(key)) return undefined;
-  const subfolders = entries.flatMap(({ name, kind }) => (kind === "folder" ? name : []));
+  const subfolders = entries.filter(({ kind }) => kind === "folder").map(({ name }) => name);
   const mayHaveList = entries.some(({ name }) => name.startsWith(HANDOVER_LIST));
   return mayHaveList ? claimHandover(folder, subfolders) : claimRecords(folder, subfolders);
 }

@@ -4,7 +4,7 @@ import { Malformed, parsePlain } from "../../json/document.js";
 import { conform, type Validator } from "../../json/schema.js";
 import type { Findings } from "../../report/findings.js";
 import { LIMITS } from "../../report/limits.js";
-import { documentOf, storedName } from "../../source/stored.js";
+import { bytesOf, storedName } from "../../source/stored.js";
 import { fileOf, type NamedBytes, type Package } from "../../source/tree.js";
 import { type Disclosure, parseDisclosure } from "./disclosure.js";
 import { DISCLOSURE, LINE, type Line, type Lost, numbered, REFUSED, type Receipt } from "./documents.js";
@@ -37,10 +37,10 @@ export async function readRecord(source: RecordSource, findings: Findings, host:
   const present = new Set<string>();
 
   const has = (name: string): boolean => fileOf(pack, storedName(pack, name) ?? name) !== undefined;
-  const read = async (name: string, limit: number = LIMITS.exhibitFile): Promise<Uint8Array | undefined> => {
-    const file = await documentOf(pack, name, host);
-    if (file) present.add(name);
-    return file?.read(limit);
+  const read = (name: string, limit: number = LIMITS.exhibitFile): ReturnType<typeof bytesOf> => {
+    const bytes = bytesOf(pack, name, limit, host);
+    if (bytes !== undefined) present.add(name);
+    return bytes;
   };
   const wellFormed = <T>(value: T | Malformed, name: string): T | undefined => {
     if (!(value instanceof Malformed)) return value;
@@ -51,8 +51,7 @@ export async function readRecord(source: RecordSource, findings: Findings, host:
     if (value instanceof Malformed && !inDirectory) throw value.refusal(name);
     return wellFormed(value, name);
   };
-  const document = async <T>(name: string, validate: Validator): Promise<T | undefined> => {
-    const bytes = await read(name);
+  const document = <T>(name: string, bytes: Uint8Array | undefined, validate: Validator): T | undefined => {
     const parsed = bytes && readable(parsePlain(bytes, name), name);
     return parsed === undefined ? undefined : wellFormed(conform<T>(validate, parsed), name);
   };
@@ -69,16 +68,16 @@ export async function readRecord(source: RecordSource, findings: Findings, host:
   const disclosure =
     disclosureBytes && readable(parseDisclosure(disclosureBytes, disclosureName, host), disclosureName);
 
-  const line = await document<Line>(LINE, schemas.line);
-  if (has(REFUSED)) await document(REFUSED, schemas.refused);
+  const line = document<Line>(LINE, await read(LINE), schemas.line);
+  if (has(REFUSED)) document(REFUSED, await read(REFUSED), schemas.refused);
   const receipts: (Receipt | undefined)[] = [];
   for (let n = 1; ; n++) {
-    receipts.push(await document<Receipt>(numbered("receipt", n), schemas.receipt));
+    const receipt = numbered("receipt", n);
+    receipts.push(document<Receipt>(receipt, await read(receipt), schemas.receipt));
     const file = numbered("lost", n);
     if (!has(file)) break;
-    const lost = await document<Lost>(file, schemas.lost);
-    if (lost && lost.receipt !== numbered("receipt", n))
-      wellFormed(new Malformed(`takes back another file than ${numbered("receipt", n)}`), file);
+    const lost = document<Lost>(file, await read(file), schemas.lost);
+    if (lost && lost.receipt !== receipt) wellFormed(new Malformed(`takes back another file than ${receipt}`), file);
   }
   return { present, line, receipts, exhibitFile, exhibit, disclosure, hasDisclosure: disclosureBytes !== undefined };
 }

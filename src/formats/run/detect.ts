@@ -6,7 +6,7 @@ import { Fault } from "../../json/faults.js";
 import { outerKeys } from "../../json/outer-keys.js";
 import { scannerFor } from "../../json/scanner.js";
 import { Refusal, usageError } from "../../report/refusal.js";
-import { documentOf, plainName } from "../../source/stored.js";
+import { headOf, plainName } from "../../source/stored.js";
 import type { Package } from "../../source/tree.js";
 import { CONTENT } from "./agent/contract.js";
 import { BRIEF, INTEGRITY, LEDGER, LOG, MANIFEST, RESULT } from "./files.js";
@@ -71,7 +71,7 @@ async function claimByContent({ pack, host }: FolderCandidate, names: ReadonlySe
   for (const [name, isSign] of SIGNS) {
     if (!names.has(name)) continue;
     try {
-      const head = await (await documentOf(pack, name, host))?.head();
+      const head = await headOf(pack, name, host);
       if (head && (name === LOG ? isLog(head) : isSign(outerKeys(head)))) signs++;
       else if (head && name === LOG) isSuggested = isUnfinishedLog(head);
     } catch {
@@ -87,7 +87,7 @@ async function claimByContent({ pack, host }: FolderCandidate, names: ReadonlySe
 export async function labDocumentsIn(pack: Package, host: Host): Promise<string[]> {
   const found: string[] = [];
   for (const name of [MANIFEST, INTEGRITY, RESULT]) {
-    const head = await (await documentOf(pack, name, host))?.head();
+    const head = await headOf(pack, name, host);
     if (head && SIGNS.get(name)!(outerKeys(head))) found.push(name);
   }
   return found;

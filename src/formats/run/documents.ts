@@ -6,7 +6,7 @@ import type { FindingCode } from "../../report/codes.js";
 import type { Findings } from "../../report/findings.js";
 import { LIMITS } from "../../report/limits.js";
 import { brief } from "../../report/phrases.js";
-import { documentOf, storedName } from "../../source/stored.js";
+import { bytesOf, documentOf, storedName } from "../../source/stored.js";
 import { type EvidenceFile, fileOf, type Package } from "../../source/tree.js";
 import { isEqual } from "./python.js";
 import { redacted } from "./redaction.js";
@@ -43,15 +43,15 @@ export class Documents {
   /** Parses a file once, and judges nothing. */
   async parse(name: string): Promise<JsonDocument | Malformed | undefined> {
     if (!this.parsed.has(name)) {
-      const file = await documentOf(this.pack, name, this.host);
-      this.parsed.set(name, file && JsonDocument.parse(await file.read(LIMITS.document), name));
+      const bytes = await bytesOf(this.pack, name, LIMITS.document, this.host);
+      this.parsed.set(name, bytes && JsonDocument.parse(bytes, name));
     }
     return this.parsed.get(name);
   }
 
   /** Undefined if the file is absent, or malformed, which is reported under `code`. */
   async read(name: string, validate: Validator, code: FindingCode): Promise<JsonDocument | undefined> {
-    const document = await this.parse(name);
+    const document = this.parsed.get(name) ?? (await this.parse(name));
     if (!document) return undefined;
     this.covered.add(storedName(this.pack, name)!);
     const checked = conform(validate, document instanceof Malformed ? document : outlineFor(validate, document.json));

@@ -61,12 +61,10 @@ function checkCompleteness(
   documents: Documents,
 ): void {
   const { findings } = documents;
-  const eventTypes = distinct([
-    "run_started",
-    "run_completed",
-    ...labels(instrumentation.get("required_events")),
-    ...alsoRequired,
-  ]);
+  const eventTypes = distinct(
+    ["run_started", "run_completed", ...labels(instrumentation.get("required_events")), ...alsoRequired],
+    String,
+  );
   const declared = instrumentation.get("snapshots");
   const snapshots = declared.kind === "list" ? labels(declared) : STANDARD_SNAPSHOTS;
   const missing = [
@@ -93,8 +91,11 @@ function checkCompleteness(
 }
 
 function checkTotals({ line, data }: Recorded, timeline: Timeline, findings: Findings): void {
-  const claimed = distinct(labels(data.get("assertion_ids"))).sort();
-  const observed = distinct(timeline.observed.map((event) => event.data.get("assertion_id").label)).sort();
+  const claimed = distinct(labels(data.get("assertion_ids")), String).sort();
+  const observed = distinct(
+    timeline.observed.map((event) => event.data.get("assertion_id").label),
+    String,
+  ).sort();
   if (JSON.stringify(claimed) !== JSON.stringify(observed)) {
     const detail = { file: LOG, line, expected: listed(observed) || "none", found: listed(claimed) || "none" };
     findings.add("lifecycle.assertion-ids", "assertion_ids are not those of the outcome_observed events.", detail);
@@ -115,7 +116,7 @@ function checkTotals({ line, data }: Recorded, timeline: Timeline, findings: Fin
 
 function checkTeardown({ line, data }: Recorded, scenario: Json, snapshots: Snapshots, findings: Findings): void {
   const teardown = data.get("teardown");
-  for (const name of distinct(["complete", ...labels(scenario.at(["environment", "teardown_checks"]))])) {
+  for (const name of distinct(["complete", ...labels(scenario.at(["environment", "teardown_checks"]))], String)) {
     if (teardown.get(name).isTrue) continue;
     findings.add("lifecycle.teardown", `teardown.${brief(name)} is not true.`, {
       file: LOG,

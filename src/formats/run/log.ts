@@ -3,7 +3,7 @@ import type { Workplace } from "../../host/jobs.js";
 import type { Findings } from "../../report/findings.js";
 import { brief } from "../../report/phrases.js";
 import { spreadOverBlocks } from "../../source/lines.js";
-import { type EvidenceFile, HEAD_SIZE } from "../../source/tree.js";
+import type { EvidenceFile } from "../../source/tree.js";
 import { Chain } from "./chain.js";
 import { Correlator } from "./correlate.js";
 import type { Batch } from "./reading/batch.js";
@@ -36,16 +36,11 @@ export async function readLog(
   };
   if (!file) return log;
   const order = { name, mode, wanted };
-  const head = file.useBlocks && (await file.head());
-  if (head && head.length < HEAD_SIZE) {
-    // All of it is at hand already, and passing it to the scheduler would cost more than hashing it.
-    takeBatch(
-      scanLines({ startsFile: true, size: head.length, bytes: head }, order, workplace.host),
-      log,
-      order,
-      findings,
-    );
-    workplace.progress("bytes", head.length);
+  const bytes = file.atHand?.();
+  if (bytes) {
+    // Passing so little to the scheduler would cost more than hashing it.
+    takeBatch(scanLines({ startsFile: true, size: bytes.length, bytes }, order, workplace.host), log, order, findings);
+    workplace.progress("bytes", bytes.length);
     return log;
   }
   for await (const batch of spreadOverBlocks(file, scanBlock, order, workplace)) {

@@ -1,14 +1,18 @@
 import stringify from "fast-json-stable-stringify";
-import { memo } from "../../report/collections.js";
 import { printableJson } from "../../report/printable.js";
 import type { Check, Report, ReportHead, SubjectReport } from "../../report/types.js";
 
 /** Checks are most of a report's bytes, and most subjects share theirs. */
-const writtenChecks = memo<readonly Check[], string>(256);
+const written: WeakMap<Check, string> = new WeakMap();
+
+function checkLine(check: Check): string {
+  if (!written.has(check)) written.set(check, jsonLine(check));
+  return written.get(check)!;
+}
 
 /** One line, with its keys in a fixed order. */
 export function subjectLine({ checks, ...rest }: SubjectReport): string {
-  return `${jsonLine(rest).slice(0, -1)},"checks":${writtenChecks(checks, () => jsonLine(checks))}}`;
+  return `${jsonLine(rest).slice(0, -1)},"checks":[${checks.map(checkLine).join(",")}]}`;
 }
 
 export function jsonLine(value: object): string {

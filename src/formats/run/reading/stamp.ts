@@ -40,12 +40,13 @@ export function isIntact({ statedHash, computedHash }: Stamp): boolean {
 }
 
 export function linkOf(stamp: Stamp): Link {
+  const statedHash = spanOf(stamp.statedHash);
   return {
     sequence: stamp.sequence,
     isIntact: isIntact(stamp),
     hasOwnId: stamp.wrongEventId === undefined,
-    statedHash: spanOf(stamp.statedHash),
-    computedHash: spanOf(stamp.computedHash),
+    statedHash,
+    computedHash: isIntact(stamp) ? statedHash : spanOf(stamp.computedHash),
     previousHash: spanOf(stamp.previousHash),
     runId: spanOf(stamp.runId),
     timestamp: spanOf(stamp.timestamp),
