@@ -1,11 +1,14 @@
+import { existsSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { EXIT_MEANINGS } from "../report/exit-code.js";
 import { withoutCredentials } from "../report/masking.js";
 import { printable } from "../report/printable.js";
-import { asRefusal } from "../report/refusal.js";
+import { asRefusal, usageError } from "../report/refusal.js";
+import { shellWord } from "../report/shell-word.js";
 import type { ExitCode } from "../report/types.js";
 import { VERSION } from "../report/version.js";
 import { print, printError, printToStderr } from "./console.js";
+import { groupOptions } from "./help-groups.js";
 import { type CommandDefinition, withExamples } from "./options.js";
 
 type Loader = () => Promise<CommandDefinition>;
@@ -89,10 +92,14 @@ export async function main(args: readonly string[]): Promise<ExitCode> {
     );
     const named = all.filter(({ name }) => name === args[0]);
     for (const { job, name, load } of named.length > 0 ? named : all) {
-      (await load())(program.command(name).helpGroup(job), (code) => {
+      const command = program.command(name).helpGroup(job);
+      (await load())(command, (code) => {
         exitCode = code;
       });
+      groupOptions(command);
     }
+    if (named.length === 0 && args[0] !== "help" && existsSync(args[0] ?? ""))
+      throw usageError(`${args[0]} is not a command; to check it, use: tallwright verify ${shellWord(args[0]!)}`);
     await program.parseAsync(args, { from: "user" });
     return exitCode;
   } catch (error) {

@@ -35,6 +35,8 @@ export interface ReaderFlags extends ProofFlags {
   quiet?: boolean;
 }
 
+export const EVIDENCE_PATH = "evidence: a file, a folder or an archive";
+
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
@@ -67,11 +69,11 @@ export function withPins(command: Command): void {
   command
     .option("--pin <hash>", "a hash that you kept, such as a run's final hash; repeatable", repeated)
     .option("--pins <file>", "a file of pins, one a line", repeated)
-    .option("--policy <file>", "your policy: what is required, and whom you trust", once);
+    .option("--policy <file>", "your policy: rules, what is required, and whom you trust", once);
 }
 
 export function withExclude(command: Command): void {
-  command.option("--exclude <glob>", "leave what matches out of a tree's search; repeatable", repeated);
+  command.option("--exclude <glob>", "leave out the files and folders that match; repeatable", repeated);
 }
 
 export function withReveal(command: Command): void {

@@ -52,12 +52,16 @@ export function withReportOutputs(command: Command): void {
   withOutput(command, REPORT_FORMATS);
   command
     .option("--report <format=file>", "write another format to a file too; repeatable", repeated)
-    .option("-v, --verbose", "every subject and finding, and each check with its observer and assumption")
+    .option("-v, --verbose", "list every finding and every check, with what it rests on")
     .option("-q, --quiet", "print no report; the exit code tells");
 }
 
 export function withBaseline(command: Command): void {
-  command.option("--baseline <report>", "a stored report; a pair that it has fails only if it is worse now", once);
+  command.option(
+    "--baseline <report>",
+    "an earlier JSON report; what failed there fails now only if it is worse",
+    once,
+  );
 }
 
 export function withReportOptions(command: Command): void {
@@ -67,7 +71,7 @@ export function withReportOptions(command: Command): void {
   withReveal(command);
   withJobs(command);
   command
-    .option("--shard <I/N>", "only the subjects that fall to shard I of N", once)
+    .option("--shard <I/N>", "check only part I of N, to share the work among jobs", once)
     .option("--paths-from <file>", "more paths, one a line; - is standard input", repeated);
 }
 

@@ -105,7 +105,7 @@ export function reportUnestablished(
   if (isBlank && !isSaid && !isPartial(scope))
     findings.add(
       "ask.no-verdict",
-      `Nothing is established about ${kind.noun} with no hash to check, no rule that it can be shown to keep, and no pin or seal.`,
+      `Nothing is established: this is ${kind.noun} with no hash to check, no rule was shown to be kept, and no pin or seal vouches for it.`,
     );
 }
 

@@ -37,6 +37,13 @@ it.each([
   expect([status, stdout, stderr.length > 10, /\n\s+at |internal error/.test(stderr)]).toEqual([2, "", true, false]);
 });
 
+it.each([
+  [[C4], `use: tallwright verify '${C4}'`],
+  [["verify", "fixtures/traces/clean.jsonl", "fixtures/traces/policy.json"], "give it with --policy"],
+])("%j is told what was meant", (args, advice) =>
+  expect(cli(args)).toMatchObject({ status: 2, stderr: expect.stringContaining(advice) }),
+);
+
 it("chain --canonical prints exactly what is hashed", () => {
   for (const line of [1, 20]) {
     const { record_hash } = JSON.parse(log.split("\n")[line - 1]);

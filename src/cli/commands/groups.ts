@@ -1,14 +1,11 @@
 /** The commands that are one group of `verify`'s checks and nothing more. */
 import type { Scope } from "../../report/types.js";
-import { type CommandDefinition, withExamples } from "../options.js";
+import { type CommandDefinition, EVIDENCE_PATH, withExamples } from "../options.js";
 import { type ReportFlags, runReport, withReportOptions } from "../report-run.js";
 
 function group(scope: Scope, summary: string, description: string, example: string): CommandDefinition {
   return (command, finish) => {
-    command
-      .summary(summary)
-      .description(description)
-      .argument("[path...]", "a subject, an archive, or a tree that holds them");
+    command.summary(summary).description(description).argument("[path...]", EVIDENCE_PATH);
     withReportOptions(command);
     withExamples(command, `${scope} ${example}`);
     command.action(async (paths: string[], flags: ReportFlags) => finish(await runReport(scope, paths, flags)));

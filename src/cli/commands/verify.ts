@@ -1,4 +1,4 @@
-import { type CommandDefinition, withDisclosure, withExamples } from "../options.js";
+import { type CommandDefinition, EVIDENCE_PATH, withDisclosure, withExamples } from "../options.js";
 import { type ReportFlags, runReport, withBaseline, withReportOptions } from "../report-run.js";
 
 export const verify: CommandDefinition = (command, finish) => {
@@ -7,7 +7,7 @@ export const verify: CommandDefinition = (command, finish) => {
     .description(
       "Checks all the evidence at or under the paths, in archives too, and gives four verdicts: evidence, lifecycle, outcome and trust.",
     )
-    .argument("[path...]", "a subject, an archive, or a tree that holds them");
+    .argument("[path...]", EVIDENCE_PATH);
   withReportOptions(command);
   withBaseline(command);
   withDisclosure(command);

@@ -150,11 +150,7 @@ export class Search {
     if (cause) throw new Refusal("input.not-read", `${path} ${cause}`);
     if (isNamed && place.isForParts) throw usageError(`${path} is not a disclosure`);
     if (isNamed && !this.visitor.loose) {
-      const nouns = new Set(FORMATS.flatMap(({ kinds }) => Object.values(kinds).map(({ noun }) => noun)));
-      throw new Refusal(
-        "input.no-evidence",
-        `${path} is not evidence of a kind that is read: ${listed([...nouns], 20)}`,
-      );
+      throw new Refusal("input.no-evidence", `${path} ${whyNoEvidence(candidate.keys)}`);
     }
     if (!inPackage) this.visitor.loose?.(place);
     return undefined;
@@ -180,6 +176,13 @@ function isOnlyFolderOfArchive({ base, nesting }: Place, entries: readonly Entry
   if (base !== "" || !nesting) return false;
   const content = entries.filter((entry) => !isLitter(entry) && entry.name !== "__MACOSX");
   return content.length === 1 && content[0]!.kind === "folder";
+}
+
+function whyNoEvidence(keys: ReadonlySet<string>): string {
+  if (keys.has("version") && ["rules", "require", "trust", "expect", "suite"].some((key) => keys.has(key)))
+    return "is a policy, not evidence; give it with --policy";
+  const nouns = new Set(FORMATS.flatMap(({ kinds }) => Object.values(kinds).map(({ noun }) => noun)));
+  return `is not evidence of a kind that is read: ${listed([...nouns], 20)}`;
 }
 
 /** Why a file that no format claims may hold evidence all the same. */
