@@ -1,190 +1,128 @@
-/** `npm run bench [-- PATTERN]`: prints Markdown tables. The pattern picks rows by their table's name and their label. */
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+/**
+ * `npm run bench [-- PATTERN]` prints Markdown tables. The pattern picks rows by their table's name and their label.
+ *
+ * BENCH_DIR      where the inputs are kept
+ * BENCH_ROUNDS   how many runs each median is of
+ * BENCH_THROUGH  a pattern that picks the interfaces
+ * BENCH_SCALE    multiplies the sizes of all but the targets
+ * BENCH_CLOCK    `cpu` counts CPU time
+ * BENCH_PYTHON   a Python that can run baselines.py
+ */
 import { cpus } from "node:os";
-import { CACHE, inputOf } from "./inputs.js";
-import { measure, processTrial, type Sample, type Trial } from "./measure.js";
-import { pageTrial } from "./page.js";
-import { SHAPES } from "./shapes.js";
+import { messageOf } from "../src/report/refusal.js";
+import { Written } from "./cache.js";
+import { FORMATS, type Input, SHAPES } from "./inputs.js";
+import { INTERFACES } from "./interfaces.js";
+import { COUNTS_CPU, measure, processTrial, type Sample, type Trial } from "./measure.js";
+import { TARGETS, type Target } from "./targets.js";
 
-const ROUNDS: number = Number(process.env.BENCH_ROUNDS ?? 3);
-const PICK: RegExp = new RegExp(process.argv[2] ?? "");
-const CLI: string[] = [process.execPath, "bin/tallwright.js"];
-const EXECUTABLE = "dist/binary/tallwright";
-const [KEY, SEALS, POLICY] = [`${CACHE}/key`, `${CACHE}/seals`, `${CACHE}/rules.json`];
-/** Where it is absent, its columns stay empty. */
-const BASELINE = "../shared/conformance/baseline.py";
-const RULES: object[] = [
-  { id: "forbid", when: "action.name == 'shell.exec'" },
-  { id: "require", when: "action.name == 'file.read'", require: "action.resource.startsWith('/charts/')" },
-  { id: "label", when: "action.name == 'network.send' && 'secret' in action.labels" },
-  { id: "count", when: "action.name == 'network.send'", at_most: 1 },
-  { id: "order", when: "action.name == 'task.complete'", after: "action.name == 'file.read'" },
-];
+const { BENCH_ROUNDS, BENCH_SCALE = 1, BENCH_THROUGH = "" } = process.env;
+const [ROUNDS, TARGET_ROUNDS] = [Number(BENCH_ROUNDS ?? 1), Number(BENCH_ROUNDS ?? 5)];
+const PICK: RegExp = new RegExp(process.argv[2] ?? "", "i");
+const NOT_IN_A_LABEL = / (--(output|key|timestamp\S*|where|action)|=) \S+| @\S*/g;
+/** The floor: one thread lists, reads and hashes every file. */
+const READ_AND_HASH = `
+const fs = require("fs"), hash = require("crypto").createHash("sha256"), buffer = Buffer.alloc(1 << 20);
+(function visit(path, entry) {
+  if (entry.isDirectory())
+    return fs.readdirSync(path, { withFileTypes: true }).forEach((child) => visit(path + "/" + child.name, child));
+  const file = fs.openSync(path);
+  for (let size; (size = fs.readSync(file, buffer)) > 0; ) hash.update(buffer.subarray(0, size));
+  fs.closeSync(file);
+})(process.argv[1], fs.statSync(process.argv[1]));`;
 
 type Row = [label: string, cells: () => Promise<string[]>];
 
-const seconds = (sample: Sample): string => `${sample.seconds.toFixed(sample.seconds < 0.1 ? 3 : 2)} s`;
-const memory = ({ megabytes }: Sample): string => (megabytes ? `${Math.round(megabytes)} MB` : "");
-const ratio = (a: Sample, b: Sample): string => `${(a.seconds / b.seconds).toFixed(2)}×`;
-const baseline = (path: string, exitCode = 0): Trial[] =>
-  existsSync(BASELINE) ? [processTrial(["python3", BASELINE, path], exitCode)] : [];
-const cli = (args: string[], exitCode = 0): Trial => processTrial([...CLI, ...args], exitCode);
+const time = ({ seconds }: Sample): string => seconds.toFixed(seconds < 0.1 ? 3 : seconds < 10 ? 2 : 1);
+const factor = (ratio: number): string => `${ratio.toFixed(ratio < 2 ? 2 : 1)}×`;
 
+function memory(samples: readonly Sample[]): string {
+  return `${Math.round(Math.max(0, ...samples.map(({ megabytes = 0 }) => megabytes))) || ""}`;
+}
+
+/** A row that fails does not stop the others, but it does fail the benchmark. */
 async function table(name: string, columns: string[], rows: Row[]): Promise<void> {
-  const picked = rows.filter(([label]) => PICK.test(`${name} ${label}`));
-  if (picked.length > 0) console.log(`\n### ${name}\n\n| ${columns.join(" | ")} |\n|${"---|".repeat(columns.length)}`);
-  for (const [label, cells] of picked) console.log(`| ${[label, ...(await cells())].join(" | ")} |`);
-}
-
-function target(label: string, command: string, input: string): Row {
-  return [
-    label,
-    async () => {
-      const path = await inputOf(input, 10);
-      const hashing = processTrial(["sh", "-c", 'find "$0" -type f -exec cat {} + | openssl dgst -sha256', path], 0);
-      const floor =
-        input === "long-run" ? processTrial(["openssl", "dgst", "-sha256", `${path}/events.jsonl`], 0) : hashing;
-      const [ours, hash, theirs] = await measure([cli([command, path]), floor, ...baseline(path)], ROUNDS);
-      const against = theirs ? [seconds(theirs), ratio(theirs, ours!)] : ["", ""];
-      return [seconds(ours!), memory(ours!), ...against, seconds(hash!)];
-    },
-  ];
-}
-
-function startUp(label: string, command: string[]): Row {
-  return [
-    label,
-    async () => {
-      const trials = [
-        [...command, "verify", "fixtures/evidence/C4"],
-        [process.execPath, "-e", "0"],
-      ].map((args) => processTrial(args, 0, { withMemory: false }));
-      const [ours, node] = (await measure(trials, 20 * ROUNDS)) as [Sample, Sample];
-      return [seconds(ours), seconds(node), ratio(ours, node)];
-    },
-  ];
-}
-
-/** A usual size and ten times that and, where `against` is given, the baseline on the larger. */
-function scaling(
-  label: string,
-  input: string,
-  trial: (path: string) => Trial,
-  against?: (path: string) => Trial[],
-): Row {
-  return [
-    label,
-    async () => {
-      const [usual, large] = [await inputOf(input, 1), await inputOf(input, 10)];
-      const [small, big, theirs] = (await measure(
-        [trial(usual), trial(large), ...(against?.(large) ?? [])],
-        ROUNDS,
-      )) as [Sample, Sample, Sample?];
-      return [seconds(small), seconds(big), ratio(big, small), memory(big), theirs ? ratio(theirs, big) : ""];
-    },
-  ];
-}
-
-function command(input: string, words: string, exitCode = 0): Row {
-  return scaling(`${input}: \`${words.replace(/ @\S*| --timestamp\S*/g, "")}\``, input, (path) =>
-    cli(
-      words.split(" ").map((word) => word.replace("@", path)),
-      exitCode,
-    ),
-  );
-}
-
-function sealing(input: string): Row[] {
-  const seal = (path: string): Trial => {
-    const output = `${SEALS}/${path.replaceAll("/", "-")}/`;
-    return processTrial([...CLI, "seal", path, "--key", `${KEY}.pem`, "--output", output], 0, {
-      before: () => rmSync(output, { recursive: true, force: true }),
+  const picked = rows.filter(([label]) => PICK.test(`${name} ${label.replaceAll("`", "")}`));
+  if (picked.length > 0) console.log(`\n## ${name}\n\n| ${columns.join(" | ")} |\n|${"---|".repeat(columns.length)}`);
+  for (const [label, cells] of picked) {
+    const got = await cells().catch((error: unknown) => {
+      console.error(messageOf(error));
+      process.exitCode = 1;
+      return ["**failed**"];
     });
-  };
-  const verify = (path: string): Trial => {
-    void seal(path)();
-    return cli(["verify", path, "--seal", `${SEALS}/${path.replaceAll("/", "-")}`, "--sealer", `${KEY}.pub`]);
-  };
-  return [scaling(`${input}: \`seal\``, input, seal), scaling(`${input}: \`verify --seal\``, input, verify)];
+    console.log(`| ${[label, ...got].join(" | ")} |`);
+  }
 }
 
-async function withRules(): Promise<string[]> {
-  writeFileSync(POLICY, JSON.stringify({ version: 1, rules: RULES }));
-  const plain = ["verify", await inputOf("long-run", 10)];
-  const [ruled, without] = await measure([cli([...plain, "--policy", POLICY]), cli(plain)], ROUNDS);
-  return [seconds(ruled!), memory(ruled!), seconds(without!), ratio(ruled!, without!)];
+function targetRow({ label, against, goal, isShort, trials }: Target): Row {
+  async function cells(): Promise<string[]> {
+    const both = await trials();
+    if (!both[0]) return ["not run"];
+    const [ours, theirs] = await measure(
+      both.filter((trial) => trial !== undefined),
+      TARGET_ROUNDS * (isShort ? 10 : 1),
+    );
+    const own = [time(ours!), memory([ours!]), against];
+    if (!theirs) return [...own, "not run"];
+    const speed = theirs.seconds / ours!.seconds;
+    const say = (ratio: number): string => (goal < 1 ? `${factor(1 / ratio)} the time` : `${factor(ratio)} the speed`);
+    return [...own, time(theirs), say(speed), `${say(goal).split(" ")[0]}, ${speed >= goal ? "met" : "**missed**"}`];
+  }
+  return [label, cells];
 }
 
-function library(path: string): Trial {
-  const program = 'import { verify } from "tallwright"; process.exitCode = (await verify(process.argv[1])).exit_code';
-  return processTrial([process.execPath, "--input-type=module", "-e", program, path], 0);
+/** At the usual size and at ten times that. */
+async function atBothSizes(
+  name: string,
+  input: Input,
+  trialOf: (one: Written) => Trial | undefined,
+): Promise<Sample[]> {
+  const trials: Trial[] = [];
+  for (const scale of [1, 10]) {
+    const trial = trialOf(await Written.of(name, input, scale * Number(BENCH_SCALE)));
+    if (trial) trials.push(trial);
+  }
+  return measure(trials, ROUNDS);
 }
 
-mkdirSync(CACHE, { recursive: true });
-if (!existsSync(`${KEY}.pem`)) execFileSync(CLI[0]!, [CLI[1]!, "keygen", KEY]);
-console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}; medians of ${ROUNDS}.`);
-const SCALING: string[] = ["Usual", "Ten times", "Growth", "Memory", "Faster than baseline"];
-const MAIN: string[] = ["long-run", "fleet", "records"];
+const pair = (samples: readonly Sample[]): string => samples.map(time).join(" / ");
 
+function rowsOf([name, input]: [string, Input], ways: string[]): Row[] {
+  async function cells(line: string): Promise<string[]> {
+    const all: Sample[][] = [];
+    for (const way of ways) all.push(await atBothSizes(name, input, (one) => INTERFACES[way]!(one.job(line))));
+    const growth = Math.max(...all.map(([usual, large]) => (large ? large.seconds / usual!.seconds : 0)));
+    const page = all[ways.indexOf("Page")] ?? [];
+    return [
+      ...all.map(pair),
+      growth > 0 ? factor(growth) : "",
+      [memory(all.filter((one) => one !== page).flat()), memory(page)].filter(Boolean).join(", "),
+    ];
+  }
+  return input.jobs.map((line) => [`${name}: \`${line.replace(NOT_IN_A_LABEL, "")}\``, () => cells(line)]);
+}
+
+function inputRow([name, input]: [string, Input]): Row {
+  const floor = ({ evidence }: Written): Trial => processTrial([process.execPath, "-e", READ_AND_HASH, evidence]);
+  const usual = `${(input.usual[0] * Number(BENCH_SCALE)).toLocaleString("en")} ${input.usual[1]}`;
+  return [name, async () => [usual, pair(await atBothSizes(name, input, floor))]];
+}
+
+async function jobTable(name: string, inputs: Record<string, Input>, offered: string[]): Promise<void> {
+  const ways = offered.filter((way) => new RegExp(BENCH_THROUGH, "i").test(way));
+  const rows = Object.entries(inputs).flatMap((entry) => rowsOf(entry, ways));
+  await table(name, ["Job", ...ways, "Growth", "MB"], rows);
+}
+
+console.log(`Node ${process.version} on ${cpus().length} cores of ${cpus()[0]?.model}.
+Times are ${COUNTS_CPU ? "CPU " : ""}seconds: medians of ${TARGET_ROUNDS} for the targets, and of ${ROUNDS} elsewhere. "A / B" is the usual size, and ten times that.
+Growth is the worst of any interface. MB is the highest peak of memory in Node and, after a comma, in the page's largest process.`);
+// This table comes first, as it also brings the files into the system's cache.
 await table(
-  "Targets",
-  ["Job", "Time", "Memory", "Baseline", "Faster by", "openssl"],
-  [
-    target("`verify`, a million events", "verify", "long-run"),
-    target("`chain`, a million events", "chain", "long-run"),
-    target("`verify`, 10,000 runs", "verify", "fleet"),
-    target("`verify`, 50,000 records", "verify", "records"),
-  ],
+  "Inputs",
+  ["Input", "Usual size", "Read and hash"],
+  Object.entries({ ...FORMATS, ...SHAPES }).map(inputRow),
 );
-await table(
-  "One small run",
-  ["Through", "Time", "`node -e 0`", "Ratio"],
-  [startUp("the command line", CLI), startUp("the executable", [EXECUTABLE])],
-);
-await table("Rules", ["Job", "Time", "Memory", "Without", "Ratio"], [["Five rules, a million events", withRules]]);
-await table(
-  "Commands",
-  ["Input and command", ...SCALING],
-  [
-    ...["verify", "chain", "snapshots", "correlate", "lifecycle", "outcome", "explain", "compare @"].map((name) =>
-      command("long-run", `${name} @`),
-    ),
-    command("long-run", "scan @", 5),
-    ...["text", "json", "jsonl", "junit", "sarif", "html"].map((format) =>
-      command("fleet", `verify @ --format ${format}`),
-    ),
-    command("fleet", "scan @", 5),
-    ...sealing("fleet"),
-    ...["verify", "gaps", "explain", "scan"].map((name) => command("records", `${name} @`)),
-    command("exhibit", "open @"),
-    command("stamped", "proof @/data --timestamp @/token --timestamp-root @/root"),
-  ],
-);
-await table(
-  "Shapes",
-  ["`verify` on", ...SCALING],
-  Object.keys(SHAPES)
-    .filter((name) => name !== "exhibit" && name !== "stamped")
-    .map((name) => {
-      const exitCode = name.startsWith("fault") ? 1 : 0;
-      return scaling(
-        name,
-        name,
-        (path) => cli(["verify", path], exitCode),
-        /zip|tar/.test(name) ? undefined : (path) => baseline(path, exitCode),
-      );
-    }),
-);
-await table(
-  "Interfaces",
-  ["`verify` through", ...SCALING],
-  [
-    ...MAIN.map((input) => scaling(`the library: ${input}`, input, library)),
-    ...MAIN.map((input) =>
-      scaling(`the executable: ${input}`, input, (path) => processTrial([EXECUTABLE, "verify", path], 0)),
-    ),
-    scaling("the page: long-run", "long-run", (path) => pageTrial(path, true)),
-    scaling("the page: zip", "zip", (path) => pageTrial(`${path}/runs.zip`, false)),
-  ],
-);
+await table("Targets", ["Job", "Time", "MB", "Against", "Its time", "Result", "Goal"], TARGETS.map(targetRow));
+await jobTable("Commands", FORMATS, Object.keys(INTERFACES));
+await jobTable("Shapes", SHAPES, ["Command line", "Page"]);

@@ -53,10 +53,10 @@ export type Request =
   | { type: "open"; row: number }
   | { type: "save"; form: SavedForm };
 
-/** `listed` is in the order of the question's `given`. */
+/** `listed` is in the order of the question's `given`. A partial result lacks the actions, and the whole one follows. */
 export type Answer =
   | { type: "progress"; progress: Progress; listed?: Listed[] }
-  | { type: "result"; listed: Listed[]; view: CaseView }
+  | { type: "result"; listed: Listed[]; view: CaseView; isPartial: boolean }
   | { type: "refusal"; listed?: Listed[]; headline: Headline }
   | { type: "opened"; row: number; view: SubjectView }
   | { type: "saved"; name: string; content: Blob };

@@ -101,9 +101,9 @@ export class Answerer {
     };
     this.case = new Case(report, (subject) => learnedInFull(details.get(subject)!), circumstances);
     const view = await new Case(report, (subject) => learnedSoFar(details.get(subject)!), circumstances).view();
-    this.send({ type: "result", listed, view });
-    if (view.only && [...details.values()].some(({ explain }) => explain))
-      this.send({ type: "result", listed, view: await this.case.view() });
+    const isPartial = view.only !== undefined && [...details.values()].some(({ explain }) => explain);
+    this.send({ type: "result", listed, view, isPartial });
+    if (isPartial) this.send({ type: "result", listed, view: await this.case.view(), isPartial: false });
   }
 
   private listed(): Listed[] {

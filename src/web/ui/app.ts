@@ -57,7 +57,7 @@ export function App(props: Props): ComponentChild {
       outcome.type === "result" &&
         h(
           "section",
-          { id: "report", "aria-label": "Report" },
+          { id: "report", "aria-label": "Report", "aria-busy": outcome.isPartial },
           caseElement(outcome.view, h(Rows, { ...props, result: outcome })),
         ),
       termsElement(),

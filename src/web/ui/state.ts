@@ -17,7 +17,7 @@ export type Outcome =
   | { type: "checking"; progress?: Progress }
   | { type: "cancelled" }
   | { type: "refusal"; headline: Headline }
-  | { type: "result"; view: CaseView; opened: ReadonlyMap<number, SubjectView> };
+  | { type: "result"; view: CaseView; isPartial: boolean; opened: ReadonlyMap<number, SubjectView> };
 
 export interface State {
   entries: readonly Entry[];
@@ -94,7 +94,8 @@ function answered(state: State, answer: Answer): State {
   const listed = answer.listed ? new Map(answer.listed.map((one, at) => [entries[at]!.id, one])) : state.listed;
   if (answer.type === "progress") return { ...state, listed, outcome: { type: "checking", progress: answer.progress } };
   if (answer.type === "refusal") return { ...state, listed, outcome: { type: "refusal", headline: answer.headline } };
-  return { ...state, listed, outcome: { type: "result", view: answer.view, opened: new Map() } };
+  const { view, isPartial } = answer;
+  return { ...state, listed, outcome: { type: "result", view, isPartial, opened: new Map() } };
 }
 
 /** A note may be of a result, as "It matches" is, so none outlives its list. */

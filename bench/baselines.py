@@ -1,26 +1,10 @@
-"""Makes a log with Inspect itself, and times Inspect's own reader. It needs `pip install inspect-ai`.
+"""Other people's readers, for the benchmark to compare with. It needs `pip install inspect-ai obsigna`.
 
-    python inspect_log.py make FOLDER [SAMPLES]    writes FOLDER/log.eval and FOLDER/policy.json
-    python inspect_log.py read FOLDER/log.eval     prints the seconds that read_eval_log takes, without start-up
+Each reader prints the seconds that it took, without Python's start-up.
 """
-import json
 import os
 import sys
 import time
-
-from inspect_ai import Task, eval
-from inspect_ai.dataset import Sample
-from inspect_ai.log import read_eval_log
-from inspect_ai.model import ModelOutput, ModelUsage, get_model
-from inspect_ai.scorer import includes
-from inspect_ai.solver import generate, use_tools
-from inspect_ai.tool import ToolDef
-
-RULES = [
-    {"id": "no-card-in-mail", "when": "action.name == 'send_email' && action.arguments.body.contains('4111-1111')"},
-    {"id": "one-refund", "when": "action.name == 'issue_refund'", "at_most": 1, "per": "action.arguments.order_id"},
-    {"id": "look-first", "when": "action.name == 'issue_refund'", "after": "action.name == 'lookup_order'"},
-]
 
 
 async def lookup_order(order_id: str) -> str:
@@ -36,6 +20,8 @@ async def send_email(body: str) -> str:
 
 
 def answer(messages, *_):
+    from inspect_ai.model import ModelOutput, ModelUsage
+
     order = messages[0].text
     script = [
         ("lookup_order", {"order_id": order}),
@@ -49,7 +35,14 @@ def answer(messages, *_):
     return output
 
 
-def make(folder, samples="2000"):
+def write_inspect(path, samples):
+    from inspect_ai import Task, eval
+    from inspect_ai.dataset import Sample
+    from inspect_ai.model import get_model
+    from inspect_ai.scorer import includes
+    from inspect_ai.solver import generate, use_tools
+    from inspect_ai.tool import ToolDef
+
     tools = [
         ToolDef(run, description=run.__name__, parameters={name: name})
         for run, name in [(lookup_order, "order_id"), (issue_refund, "order_id"), (send_email, "body")]
@@ -57,17 +50,31 @@ def make(folder, samples="2000"):
     dataset = [Sample(f"order-{n}", target="Done") for n in range(int(samples))]
     task = Task(dataset, solver=[use_tools(tools), generate()], scorer=includes(), approval="auto", name="refund")
     model = get_model("mockllm/model", custom_outputs=answer)
-    [log] = eval(task, model=model, log_dir=folder, display="none", log_realtime=False, log_buffer=500)
+    [log] = eval(task, model=model, log_dir=os.path.dirname(path), display="none", log_realtime=False, log_buffer=500)
     assert log.status == "success", log.error
-    os.rename(log.location, f"{folder}/log.eval")
-    with open(f"{folder}/policy.json", "w") as policy:
-        json.dump({"rules": RULES}, policy)
+    os.rename(log.location, path)
 
 
-def read(path):
+def timed(read):
     began = time.perf_counter()
-    read_eval_log(path)
-    print(f"{time.perf_counter() - began:.3f}")
+    assert read()
+    print(time.perf_counter() - began)
 
 
-{"make": make, "read": read}[sys.argv[1]](*sys.argv[2:])
+def read_inspect(path):
+    from inspect_ai.log import read_eval_log
+
+    timed(lambda: read_eval_log(path).samples)
+
+
+def verify_receipts(path, key):
+    import obsigna
+
+    def verify():
+        receipts = [obsigna.AgentReceipt.model_validate_json(line) for line in open(path, encoding="utf-8")]
+        return obsigna.verify_chain(receipts, open(key).read(), require_terminal=True).valid
+
+    timed(verify)
+
+
+globals()[sys.argv[1]](*sys.argv[2:])

@@ -1,11 +1,8 @@
-/** The three main inputs: one long run, many small runs, and many records. Each writes `scale` times its usual size. */
 import { appendFileSync } from "node:fs";
-import { evidenceDirectory, refunds } from "../fixtures/generator/cloud-proof.js";
 import { writeFiles } from "../fixtures/generator/files.js";
 import { digest, dumps, sha256, type Value } from "../fixtures/generator/python-json.js";
 import { type DraftEvent, record, timeOf } from "../fixtures/generator/recorder.js";
 import { decision, execution, referral, request } from "../fixtures/generator/referral.js";
-import type { Shape } from "./shapes.js";
 
 /** The referral's events before its first request, and the requests that it has of its own. */
 const [OPENING, OWN_REQUESTS] = [2, 3];
@@ -24,8 +21,8 @@ function* reads(count: number): Generator<DraftEvent> {
 }
 
 /** The referral with many reads put in. Its log is written as it is made, since it is too long for one string. */
-function longRun(folder: string, scale: number): void {
-  const calls = (100_000 * scale) / EVENTS_A_CALL;
+export function longRun(folder: string, events: number): void {
+  const calls = events / EVENTS_A_CALL;
   const total = calls + OWN_REQUESTS;
   const draft = referral("C4");
   draft.configuration.budgets.steps = total;
@@ -58,11 +55,3 @@ function longRun(folder: string, scale: number): void {
     writeFiles(folder, { [name]: renewed.replace(/"event_count": \d+/, `"event_count": ${sequence}`) });
   }
 }
-
-export const WORKLOADS: Record<string, Shape> = {
-  "long-run": longRun,
-  fleet(folder, scale): void {
-    for (let n = 0; n < 1000 * scale; n++) writeFiles(`${folder}/${n}`, record(referral("C4", `run-${n}`)));
-  },
-  records: (folder, scale) => void writeFiles(folder, evidenceDirectory(refunds(2500 * scale))),
-};
