@@ -32,6 +32,13 @@ beforeAll(() => {
   sh("npm ci --silent", { cwd });
 }, 300_000);
 
+it("the README leads to every page, and each begins with a paragraph", () => {
+  for (const page of pages.filter((name) => name.startsWith("docs/"))) {
+    expect(text(`${ROOT}/README.md`)).toContain(`](${page})`);
+    expect(text(`${ROOT}/${page}`), page).toMatch(/^# .*\n\n[A-Za-z`[]/);
+  }
+});
+
 // An `sh` block runs from a fresh clone; a command that ends in "# exit N" must exit so, and any other with 0.
 it.each(pages)("%s works as written", (page) => {
   const env = { PATH: `${cwd}/.path:${process.env.PATH}` };
