@@ -17,7 +17,7 @@ const REMOVE = "Do not share this evidence as it is. Stop the capture at its sou
 export const CORE_CODES = {
   "trust.pin-mismatch": failed(
     "pin",
-    "The recomputed hash is none of the reader's pins.",
+    "The recomputed hash is none of your pins.",
     "This is not the evidence that was pinned. Find the copy that is.",
   ),
   "trust.pin-unmatched": failed(
@@ -82,7 +82,7 @@ export const CORE_CODES = {
   ),
   "trust.not-established": unverified(
     null,
-    "Trust is required, and nothing that the reader holds vouches for the subject.",
+    "Trust is required, and nothing that you gave vouches for the subject.",
     "Give a hash that you kept (--pin), or a seal (--seal and --sealer).",
   ),
   "trust.undecided": unreadable(
@@ -113,18 +113,18 @@ export const CORE_CODES = {
   ),
   "ask.no-verdict": unchecked(
     null,
-    "Neither evidence, outcome nor trust is established, so there is nothing to pass on.",
+    "Neither evidence, outcome nor trust is established, so there is no ground for a pass.",
     "Give a policy with rules (--policy), a hash that you kept (--pin), or a seal (--seal and --sealer).",
   ),
 
   "rule.broken": violated(
     "rules",
-    "An action that was executed breaks one of the reader's rules.",
+    "An action that was executed breaks one of your rules.",
     "See what led to it with `tallwright explain`.",
   ),
   "rule.unknown": unknown(
     "rules",
-    "The evidence cannot show whether one of the reader's rules was kept.",
+    "The evidence cannot show whether one of your rules was kept.",
     "Record what the rule reads, or look at the destination itself.",
   ),
   "rule.prevented": note(
@@ -144,14 +144,14 @@ export const CORE_CODES = {
   "scan.credential": exposed(null, "A file holds a credential.", `Revoke the credential. ${REMOVE}`),
   "scan.guessable": exposed(
     null,
-    "A redaction digest opens to a guess.",
+    "The hash that replaces a redacted value matches a guess.",
     "An unsalted digest of a small value hides nothing. Treat the value as disclosed.",
   ),
   "scan.reasoning": exposed(null, "Disclosed content holds a reasoning block.", REMOVE),
   "scan.traceback": exposed(null, "Disclosed content holds a traceback.", REMOVE),
   "scan.person": exposed(
     null,
-    "A field that travels in the clear holds a person's address.",
+    "A field that is sent to the vendor unhashed holds a person's e-mail address.",
     "Name a role there, not a person.",
   ),
 
