@@ -1,5 +1,5 @@
 import { LIMITS } from "../report/limits.js";
-import { Byte, decodeText, PADDING, viewOf } from "./bytes.js";
+import { Byte, charactersOf, decodeText, PADDING, viewOf } from "./bytes.js";
 import { Canonical, Member } from "./canonical.js";
 import { formatDouble, isShortestDecimal } from "./doubles.js";
 import { Fault } from "./faults.js";
@@ -13,7 +13,7 @@ const LISTED_DEPTH = 3;
 const WORDS: readonly string[] = ["NaN", "Infinity", "-Infinity"];
 
 /** Sets the top bit of the first byte that is a backslash or, being below 0x21 once XORed with 2, a quote or control character. */
-function stringEnders(word: number): number {
+export function stringEnders(word: number): number {
   return (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
 }
 
@@ -254,7 +254,9 @@ export class Scanner {
     this.position = i;
     this.written = shift + i;
     if (asWritten) return true;
-    const spelling = i === dot ? "0" : formatDouble(Number(decodeText(input.subarray(start, i))));
+    // Each call of a browser's decoder costs more than reading the number.
+    const text = (i - start < 64 ? charactersOf : decodeText)(input.subarray(start, i));
+    const spelling = i === dot ? "0" : formatDouble(Number(text));
     // The only spelling that can grow: 1e15 becomes 1000000000000000.0.
     output.reserve(o + spelling.length + this.inputEnd - i, o);
     this.written = writeAscii(output.bytes, o, spelling);

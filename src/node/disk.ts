@@ -49,6 +49,7 @@ interface Extent {
 
 /** Calls are synchronous: for small files that is several times faster than a trip to the thread pool. */
 class DiskFile implements EvidenceFile {
+  readonly isSeekable = true;
   /** All of a small file, once it has been read: it is recognised and checked by the same bytes. */
   private whole: Uint8Array | undefined = undefined;
   private isLarge = false;

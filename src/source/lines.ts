@@ -70,30 +70,50 @@ export function linesOf(block: LineBlock, name: string): Uint8Array {
   return withoutByteOrderMark(block.bytes!);
 }
 
-/** Hands each line to `visit`, without its newline, until that returns true. */
-async function eachLine(
-  file: EvidenceFile,
-  visit: (bytes: Uint8Array, start: number, end: number, line: number) => boolean,
-): Promise<void> {
-  let line = 0;
-  for await (const block of wholeLines(file.chunks(), file.name)) {
-    const bytes = linesOf(block, file.name);
-    for (let start = 0; start < bytes.length; ) {
-      const newline = bytes.indexOf(Byte.Newline, start);
-      const end = newline < 0 ? bytes.length : newline;
-      if (visit(bytes, start, end, ++line)) return;
-      start = end + 1;
+/** Hands each line to `visit`, without its newline and counted from 1. Returns how many newlines there were. */
+export function eachLine(bytes: Uint8Array, visit: (start: number, end: number, line: number) => void): number {
+  for (let start = 0, line = 1; ; line++) {
+    const newline = bytes.indexOf(Byte.Newline, start);
+    if (newline < 0) {
+      if (start < bytes.length) visit(start, bytes.length, line);
+      return line - 1;
     }
+    visit(start, newline, line);
+    start = newline + 1;
   }
 }
 
-/** The lines with the given numbers, counted from 1. */
-export async function pickLines(file: EvidenceFile, wanted: ReadonlySet<number>): Promise<Map<number, Uint8Array>> {
+/** Where a block of whole lines ends: how many lines and bytes there are up to there. */
+export interface BlockEnd {
+  lines: number;
+  bytes: number;
+}
+
+/** The lines with the given numbers, counted from 1. The `ends` of an earlier pass spare it all the other blocks. */
+export async function pickLines(
+  file: EvidenceFile,
+  wanted: ReadonlySet<number>,
+  ends?: readonly BlockEnd[],
+): Promise<Map<number, Uint8Array>> {
   const picked = new Map<number, Uint8Array>();
-  if (wanted.size === 0) return picked;
-  await eachLine(file, (bytes, start, end, line) => {
-    if (wanted.has(line)) picked.set(line, new Uint8Array(bytes.subarray(start, end)));
-    return picked.size === wanted.size;
-  });
+  async function pickFrom(chunks: AsyncIterable<Uint8Array>, linesBefore: number): Promise<void> {
+    let before = linesBefore;
+    for await (const block of wholeLines(chunks, file.name)) {
+      const bytes = before === 0 ? linesOf(block, file.name) : block.bytes!;
+      before += eachLine(bytes, (start, end, line) => {
+        if (wanted.has(before + line)) picked.set(before + line, new Uint8Array(bytes.subarray(start, end)));
+      });
+      if (picked.size === wanted.size) return;
+    }
+  }
+  if (ends && file.isSeekable) {
+    let next = 0;
+    for (const line of [...wanted].sort((a, b) => a - b)) {
+      if (picked.has(line)) continue;
+      while (next < ends.length && ends[next]!.lines < line) next++;
+      const [before = { lines: 0, bytes: 0 }, end] = [ends[next - 1], ends[next]];
+      if (end) await pickFrom(file.chunks(before.bytes, end.bytes), before.lines);
+    }
+  } else if (wanted.size > 0) await pickFrom(file.chunks(), 0);
   return picked;
 }

@@ -31,6 +31,8 @@ export interface EvidenceFile {
   readonly name: string;
   /** It can only be read from its beginning, and `size` may be less than what it yields. */
   readonly isSequential?: boolean;
+  /** A part costs no more to read than its size. */
+  readonly isSeekable?: boolean;
   size(): number;
   /** The first `HEAD_SIZE` bytes, or all of them. */
   head(): Promise<Uint8Array>;

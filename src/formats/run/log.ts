@@ -2,7 +2,7 @@ import type { ActionField } from "../../evidence/action.js";
 import type { Workplace } from "../../host/jobs.js";
 import type { Findings } from "../../report/findings.js";
 import { brief } from "../../report/phrases.js";
-import { spreadOverBlocks } from "../../source/lines.js";
+import { type BlockEnd, spreadOverBlocks } from "../../source/lines.js";
 import type { EvidenceFile } from "../../source/tree.js";
 import { Chain } from "./chain.js";
 import { Correlator } from "./correlate.js";
@@ -17,6 +17,7 @@ export interface Log {
   timeline: Timeline;
   correlator: Correlator;
   redactedResults: number;
+  blockEnds: BlockEnd[];
 }
 
 /** Blocks are hashed on any thread; their events are then taken in order. A missing `file` reads as empty. */
@@ -33,6 +34,7 @@ export async function readLog(
     timeline: new Timeline(findings),
     correlator: new Correlator(findings, wanted.length > 0),
     redactedResults: 0,
+    blockEnds: [],
   };
   if (!file) return log;
   const order = { name, mode, wanted };
@@ -67,6 +69,7 @@ function takeBatch(batch: Batch, log: Log, { name, mode }: ScanOrder, findings: 
     findings.add("result.digest", "result_summary does not hash to its result_digest.", detail);
   }
   log.redactedResults += batch.redactedResults;
+  log.blockEnds.push({ lines: linesBefore + batch.lines, bytes: (log.blockEnds.at(-1)?.bytes ?? 0) + batch.size });
 }
 
 function takeEvents(event: EventCursor, timeline: Timeline, correlator: Correlator, mode: ScanMode): void {

@@ -5,12 +5,13 @@ import type { CheckedRun } from "./check-run.js";
 
 /** The events on some lines. The checks keep only a few fields of each, so these are read again. Line 0 is none. */
 export async function readEvents(
-  { documents, logName }: CheckedRun,
+  { documents, logName, log }: CheckedRun,
   lines: readonly number[],
 ): Promise<Map<number, Json>> {
   const wanted = new Set(lines.filter((line) => line !== 0));
   const events = new Map<number, Json>();
-  for (const [line, bytes] of wanted.size > 0 ? await pickLines((await documents.open(logName))!, wanted) : []) {
+  if (wanted.size === 0) return events;
+  for (const [line, bytes] of await pickLines((await documents.open(logName))!, wanted, log.blockEnds)) {
     const event = JsonDocument.parse(bytes, logName);
     if (!(event instanceof Malformed)) events.set(line, event.json);
   }

@@ -183,7 +183,7 @@ class BlockScan {
 }
 
 export function scanLines(block: LineBlock, { name, mode, wanted }: ScanOrder, host: Host): Batch {
-  return new BlockScan(linesOf(block, name), mode, wanted, host).run(block.size);
+  return new BlockScan(linesOf(block, name), mode, wanted, host).run(block.bytes!.length);
 }
 
 export const scanBlock: Job<BlockInput<ScanOrder>, Batch> = {
