@@ -6,7 +6,7 @@ import type { WorkerSetup } from "./worker-thread.js";
 
 const JOBS: JobLoaders = {
   verify: async () => (await import("../verify/verification.js")).verifyJob,
-  explain: async () => (await import("../investigate/explain-each.js")).explainJob,
+  explain: async (groups) => (await import("../investigate/explain-each.js")).explainJob(groups),
   scan: async () => (await import("../investigate/scan/scan.js")).scanJob,
   "scan-block": async () => (await import("../investigate/scan/files.js")).scanBlock,
   "scan-members": async () => (await import("../investigate/scan/scan.js")).scanMembers,
