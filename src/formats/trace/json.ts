@@ -109,7 +109,8 @@ function readExactly(text: string): unknown {
   return read();
 }
 
-function read(text: string): unknown {
+/** For text that the scanner has accepted. */
+export function parseAccepted(text: string): unknown {
   if (BEYOND_DOUBLES.test(text) || mayHaveLongKey(text)) return readExactly(text);
   try {
     return JSON.parse(text);
@@ -123,12 +124,12 @@ export function parseJson(bytes: Uint8Array): unknown {
   const fault = faultIn(bytes);
   if (fault) return fault;
   const text = strictText(bytes);
-  return text instanceof Malformed ? new NotJson(Fault.NotUtf8, false, text.problem, 1) : read(text);
+  return text instanceof Malformed ? new NotJson(Fault.NotUtf8, false, text.problem, 1) : parseAccepted(text);
 }
 
 /** The same, for JSON that a trace holds in a string. */
 export function parseJsonText(text: string): unknown {
-  return faultIn(encodeText(text)) ?? read(text);
+  return faultIn(encodeText(text)) ?? parseAccepted(text);
 }
 
 export type Members = Readonly<Record<string, unknown>>;

@@ -3,7 +3,7 @@ import type { ExplainReport, Explanation } from "../../investigate/explain.js";
 import { type Block, facts, heading, paragraph, proofEndNote } from "../../report/blocks.js";
 import { count, grouped } from "../../report/phrases.js";
 import type { SubjectReport } from "../../report/types.js";
-import { formatOf } from "../../verify/catalogue.js";
+import { formatOf, kindOf } from "../../verify/catalogue.js";
 import { stepOf } from "./actions.js";
 import { undecidedView } from "./filter.js";
 import { findingsBlock, subjectFindings } from "./findings.js";
@@ -56,14 +56,29 @@ function told(subject: SubjectReport, story: Block[], verbose: boolean): Block[]
   ];
 }
 
-export async function explainView(report: ExplainReport, verbose: boolean): Promise<Block[]> {
-  const subject = report.subjects[0]!;
+/** The sessions that a ledger lists. Their actions are told together, below them. */
+function listedView(listed: readonly SubjectReport[], verbose: boolean): Block[] {
+  const passing = listed.filter(({ exit_code }) => exit_code === 0).length;
+  const shown = listed.filter(({ exit_code }) => verbose || exit_code !== 0);
   return [
-    ...told(
-      subject,
-      [...filterView(report), ...(await storyOf(report, subject)), ...undecidedView(report.undecided ?? [])],
-      verbose,
-    ),
+    ...shown.flatMap((each) => [titleOf(each), ...verdictsOf(each), ...subjectFindings(each, verbose)]),
+    heading(`The actions of ${count(listed.length, "session")}, of which ${grouped(passing)} passed`),
+  ];
+}
+
+export async function explainView(report: ExplainReport, verbose: boolean): Promise<Block[]> {
+  const [subject, ...others] = report.subjects as [SubjectReport, ...SubjectReport[]];
+  const listed = kindOf(subject)!.isIndex ? others.filter(({ format }) => format === subject.format) : [];
+  const findings = [subject, ...listed].flatMap((each) => each.findings);
+  const story = [
+    ...(listed.length > 0 ? listedView(listed, verbose) : []),
+    ...filterView(report),
+    ...(await storyOf(report, { ...subject, findings })),
+    ...undecidedView(report.undecided ?? []),
+  ];
+  return [
+    ...told(subject, story, verbose),
+    ...listed.slice(0, 1).flatMap(blindSpotsOf),
     ...headNotes(report),
     ...(report.exit_code === 0 ? [] : [exitNote(report)]),
   ];
