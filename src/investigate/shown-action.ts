@@ -21,6 +21,7 @@ export interface ShownAction
   resource?: string;
   destination?: string;
   error?: string;
+  refused_by?: string;
   /** For each field that is left out although the format has it: why. */
   withheld?: Record<string, string>;
 }

@@ -26,7 +26,7 @@ function fieldOf(action: ShownAction, field: "arguments" | "result" | "error"): 
 /** `findings` are those about this action. */
 export function stepOf(action: ShownAction, findings: readonly Finding[]): TimelineStep {
   const { number, id, session, time, name, actor, resource, destination, labels, file, line } = action;
-  const { decision, decided_by, approved_by } = action;
+  const { decision, decided_by, approved_by, refused_by } = action;
   const [summary, sentence, tone] = FATES[action.fate];
   const target = `${resource === undefined ? "" : ` on ${resource}`}${destination === undefined ? "" : ` to ${destination}`}`;
   const where = line === undefined ? file !== id && file : `line ${line}`;
@@ -49,6 +49,7 @@ export function stepOf(action: ShownAction, findings: readonly Finding[]): Timel
       column([
         decision ? `${decision}${decided_by ? `, by ${decided_by}` : ""}.` : cell("No decision is recorded.", "dim"),
         approved_by && `Approved by ${approved_by}.`,
+        refused_by && `Approval refused by ${refused_by}.`,
       ]),
       column([cell(sentence, tone), fieldOf(action, "result"), fieldOf(action, "error")]),
       column(findings.map(({ message, severity }) => cell(message, severity === "error" ? "bad" : "warn"))),
