@@ -65,12 +65,17 @@ export interface Verdicts {
   trust: Trust | null;
 }
 
+/** In how many of a subject's sessions a rule is broken, and in how many of the others it is unknown. */
+export type SessionCounts = Record<"broken" | "unknown", number>;
+
 /** How one of the reader's rules fared. */
 export interface RuleResult {
   id: string;
   /** How many actions its `when` matched. */
   matched: number;
   status: "kept" | "broken" | "unknown";
+  /** Only if it is not kept, and the subject has several sessions. */
+  sessions?: SessionCounts;
 }
 
 /** What only some subjects have. Each format merges its own fields into this type. */
@@ -81,6 +86,10 @@ export interface SubjectFields {
   level?: Level | null;
   assertion_hits?: Hit[];
   rules?: RuleResult[];
+  /** How many runs, such as samples or conversations, it holds. Absent is one. */
+  session_count?: number;
+  /** As a rule's `sessions`, of all the rules together. */
+  sessions?: SessionCounts;
   /** Its salted commitments. */
   content?: { opened: number; total: number };
 }
@@ -166,6 +175,8 @@ export interface ShardReport {
   count: number;
   /** How many subjects this shard saw, its own and those of the others. */
   all_subjects: number;
+  /** A fingerprint of all those subjects. Reports that were stored earlier may lack it. */
+  tree?: string;
 }
 
 /** One of the stored reports that were joined. What a report does not say is null. */
