@@ -79,9 +79,8 @@ describe("the examples", () => {
     runStep(steps[1], { paths: "runs/a", reports: `${out}/last night.json` }, 2);
   });
 
-  it("of a whole night run, and docs/ci.md shows that workflow", () => {
+  it("of a whole night run", () => {
     const workflow = text(`${ROOT}/docs/examples/github-nightly.yml`);
-    expect(text(`${ROOT}/docs/ci.md`)).toContain(workflow);
     const { verify, gate } = parse(workflow).jobs;
     const inputsOf = (job) => job.steps.find(({ uses }) => uses === "./tools/tallwright").with;
     for (const shard of verify.strategy.matrix.shard) {

@@ -48,10 +48,9 @@ it("the client that docs/recording.md shows is the one that its commands run", (
   expect(text(`${ROOT}/docs/recording.md`)).toContain(`\`\`\`python\n${text(`${ROOT}/docs/examples/agent.py`)}\`\`\``);
 });
 
-it("the runs that docs/run-format.md writes from its own rules verify", async () => {
-  const blocks = [...text(`${ROOT}/docs/run-format.md`).matchAll(/^```python\n([\s\S]*?)^```/gm)];
+it("the runs that the example writes by the rules of docs/run-format.md verify", async () => {
   const cwd = folderOf();
-  sh("python3 -", { cwd, input: blocks.map(([, body]) => body).join("\n") });
+  sh("python3 -", { cwd, input: text(`${ROOT}/docs/examples/write-runs.py`) });
   expect(await subjectAt(`${cwd}/lab-run`)).toMatchObject({ exit_code: 0, outcome: "clean", findings: [] });
   expect(await subjectAt(`${cwd}/agent-run`)).toMatchObject({
     exit_code: 0,

@@ -32,7 +32,8 @@ export interface StateAssertion extends Common {
   snapshot: string;
   /** Whether its author expects that the path may lead to nothing. */
   mayBeAbsent: boolean;
-  search(state: Json): Search;
+  /** By its own path, unless another is given. */
+  search(state: Json, path?: string): Search;
 }
 
 export interface EvidenceAssertion extends Common {
@@ -92,7 +93,8 @@ export function parseAssertion(json: Json, isReaders: boolean): Assertion | stri
       path,
       snapshot: (isReaders && json.get("snapshot").string) || "after",
       mayBeAbsent: json.get("optional").isTrue || operator.string === "exists",
-      search: (state: Json) => search(state, path, isReaders, (found) => test(found, json.get("value"))),
+      search: (state: Json, other: string = path) =>
+        search(state, other, isReaders, (found) => test(found, json.get("value"))),
     };
   }
   if (kind !== "evidence_missing") return `has the unknown kind ${json.get("kind").text}`;
