@@ -1,4 +1,5 @@
 /** The links and the ends of the chains in one file. */
+import type { Action } from "../../evidence/action.js";
 import { TextMap } from "../../report/collections.js";
 import { brief, count, grouped } from "../../report/phrases.js";
 import type { LogAccount } from "../log/account.js";
@@ -40,20 +41,21 @@ export class Chains {
     return chain;
   }
 
-  finish(): void {
+  /** `unanswered` are the calls that no receipt ends. */
+  finish(unanswered: readonly Action[]): void {
     const { account } = this;
+    const waiting = new Set(unanswered.map(({ session }) => this.byId.get(session!)));
     for (const chain of this.list) {
-      const { id, last } = chain;
+      const { id, last, endsAt } = chain;
+      const lacks = (what: string): void =>
+        account.lacks("log.unfinished", `the ${nameOf(chain)} ${what}`, last.line, id);
       this.checkStart(chain);
-      if (chain.endsAt === undefined)
-        account.lacks(
-          "log.unfinished",
-          `the ${nameOf(chain)} has no end marker, so its tail may be cut`,
-          last.line,
-          id,
-        );
-      else if (last.end === "interrupted")
-        account.note("log.interrupted", `the ${nameOf(chain)} was ended as interrupted`, last.line);
+      if (endsAt === undefined) lacks("has no end marker, so its tail may be cut");
+      else if (last.end === "interrupted") lacks("says that it was interrupted");
+      else if (last.end !== "stopped") continue;
+      // The call that has no result may be the one that stopped the signer.
+      else if (waiting.has(chain)) lacks("ends because its signer was stopped, while a call had no result");
+      else account.note("log.interrupted", `the ${nameOf(chain)} ends because its signer was stopped`, last.line);
     }
   }
 

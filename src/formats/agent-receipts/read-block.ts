@@ -4,11 +4,11 @@ import type { Host } from "../../host/host.js";
 import type { Job } from "../../host/jobs.js";
 import { Malformed } from "../../json/document.js";
 import { conform } from "../../json/schema.js";
-import { type BlockInput, linesOf } from "../../source/lines.js";
+import { type BlockInput, eachLine, linesOf } from "../../source/lines.js";
 import type { Step } from "../log/calls.js";
-import { BLANK_LINE, CUT_LINE, eachLine, jsonOfLine } from "../log/lines.js";
+import { BLANK_LINE, CUT_LINE, jsonOfLine } from "../log/lines.js";
 import { isObject, type Members } from "../trace/json.js";
-import { PROOF_TYPE, type Receipt, type Rotation, signedText, VERSIONS } from "./receipt.js";
+import { DAEMON_STOPPED, PROOF_TYPE, type Receipt, type Rotation, signedText, VERSIONS } from "./receipt.js";
 import { type Disclosed, disclosedBy, stepOf } from "./step.js";
 
 const END_STATUSES: ReadonlySet<unknown> = new Set(["complete", "interrupted"]);
@@ -21,7 +21,7 @@ export interface Row {
   chain: string;
   sequence: number;
   previous: string | null;
-  /** How it ends its chain, if it does. */
+  /** How it ends its chain, if it does. The daemon's own `interrupted`, which any stop gives, is `stopped` here. */
   end: string | undefined;
   /** The text that is hashed and signed. */
   body: string;
@@ -72,6 +72,7 @@ function rowOf(json: unknown, line: number, host: Host): Row | Unread {
   const { id, issuer, credentialSubject, proof } = receipt;
   const { chain, action, keyRotation } = credentialSubject;
   const body = signedText(json as Members);
+  const status = action.type === DAEMON_STOPPED ? "stopped" : (chain.status ?? "complete");
   return {
     line,
     id,
@@ -80,7 +81,7 @@ function rowOf(json: unknown, line: number, host: Host): Row | Unread {
     chain: chain.chain_id,
     sequence: chain.sequence,
     previous: chain.previous_receipt_hash,
-    end: chain.terminal ? (chain.status ?? "complete") : undefined,
+    end: chain.terminal ? status : undefined,
     body,
     hash: host.sha256(body),
     signature: proof.proofValue.slice(1),

@@ -48,8 +48,9 @@ export class ReceiptFile implements Reading {
   async read(file: EvidenceFile): Promise<this> {
     for await (const bad of this.workplace.spread(checkSignatures, this.batches(file))) this.badLines.push(...bad);
     this.signers.finish(this.badLines);
-    this.chains.finish();
-    for (const { name, place } of this.calls.unanswered())
+    const unanswered = this.calls.unanswered();
+    this.chains.finish(unanswered);
+    for (const { name, place } of unanswered)
       this.account.note("log.unanswered", `the call of ${brief(name!)} is pending, and no receipt ends it`, place.line);
     if (this.first) this.head = this.hasher.hex();
     if (this.keepsActions) this.actions = this.calls.list;

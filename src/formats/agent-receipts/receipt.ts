@@ -3,6 +3,7 @@ import { isObject, type Members } from "../trace/json.js";
 
 export const VERSIONS: ReadonlySet<unknown> = new Set(["0.1.0", "0.2.0", "0.2.1", "0.3.0", "0.4.0", "0.5.0", "0.6.0"]);
 export const PROOF_TYPE = "Ed25519Signature2020";
+export const DAEMON_STOPPED = "agent_receipts.chain_interrupted";
 
 type Text = string | null | undefined;
 

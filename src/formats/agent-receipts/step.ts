@@ -1,10 +1,10 @@
 /** What a receipt says of a call. */
 import { type Fate, type Value, Withheld } from "../../evidence/action.js";
 import type { Host } from "../../host/host.js";
-import { keyOf, recorded, type Step } from "../log/calls.js";
+import { keyOf, type Step } from "../log/calls.js";
 import type { Members } from "../trace/json.js";
 import { toValue } from "../trace/values.js";
-import { canonical, type Receipt } from "./receipt.js";
+import { canonical, DAEMON_STOPPED, type Receipt } from "./receipt.js";
 
 const FATES: ReadonlyMap<string, Fate> = new Map([
   ["success", "executed"],
@@ -36,7 +36,7 @@ export function argumentsOf({ members, isWhole }: Disclosed): Value {
 
 /** The signer's own entries, which tell of no action of the agent. */
 function isBookkeeping({ credentialSubject: { action, chain, keyRotation } }: Receipt): boolean {
-  if (action.type === "agent_receipts.chain_interrupted") return chain.terminal === true;
+  if (action.type === DAEMON_STOPPED) return chain.terminal === true;
   if (action.type === "agent_receipts.events_dropped") return !!action.emitter_metadata?.drop_count;
   return action.type === "agent.key.rotate" && !!keyRotation;
 }
@@ -50,19 +50,19 @@ export function stepOf(receipt: Receipt, host: Host): Step | undefined {
   return {
     role: isPending ? "opens" : "ends",
     key: correlation_id ? keyOf([chain.chain_id, correlation_id, action.type, name], host) : undefined,
-    action: recorded({
-      id: correlation_id || action.id,
+    action: {
+      id: correlation_id || (action.id ?? undefined),
       session: chain.chain_id,
-      time: action.timestamp,
+      time: action.timestamp ?? undefined,
       name,
       actor: principal.id,
-      resource: action.target?.resource,
-      destination: action.target?.system,
+      resource: action.target?.resource ?? undefined,
+      destination: action.target?.system ?? undefined,
       labels: [`type:${action.type}`, ...(action.risk_level ? [`risk:${action.risk_level}`] : [])],
       fate: FATES.get(outcome.status) ?? "unknown",
-      error: outcome.error,
+      error: outcome.error ?? undefined,
       place: {},
       span: { start: chain.sequence, end: isPending ? Infinity : chain.sequence },
-    }),
+    },
   };
 }

@@ -30,17 +30,24 @@ function differ(a: unknown, b: unknown): boolean {
 }
 
 /** Later steps know more, except for where and when the call began. */
-function merge(call: Action, { id, time, place, span, labels = [], ...later }: Action): void {
-  Object.assign(call, later);
-  call.span.end = span.end;
-  call.labels = [...new Set([...(call.labels ?? []), ...labels])];
-}
+const SUPERSEDED = [
+  "actor",
+  "arguments",
+  "result",
+  "resource",
+  "destination",
+  "decision",
+  "decided_by",
+  "approved_by",
+  "fate",
+  "error",
+] as const;
 
-/** Drops what an entry leaves out, so that it is absent and overwrites nothing. */
-export function recorded(action: { [Field in keyof Action]: Action[Field] | null }): Action {
-  const fields: Record<string, unknown> = {};
-  for (const field in action) if (action[field as keyof Action] != null) fields[field] = action[field as keyof Action];
-  return fields as unknown as Action;
+function merge(call: Action, later: Action): void {
+  for (const field of SUPERSEDED) if (later[field] !== undefined) call[field] = later[field] as never;
+  call.span.end = later.span.end;
+  if (later.labels!.some((label) => !call.labels!.includes(label)))
+    call.labels = [...new Set([...call.labels!, ...later.labels!])];
 }
 
 export class Calls {

@@ -30,7 +30,7 @@ export const LOG_CODES = {
   ),
   "log.unfinished": incomplete(
     "log-end",
-    "A signed log has no end marker, or no summary.",
+    "A signed log has no end marker or no summary, or was interrupted.",
     "Check it again once the agent has ended. If it has, then it was killed or the log was cut, and later actions may be missing.",
   ),
   "log.missing-part": incomplete(
@@ -46,11 +46,11 @@ export const LOG_CODES = {
   "log.session-unlisted": incomplete(
     "log-ledger",
     "A finished session is not in the ledger.",
-    "The ledger was cut, or the session came from elsewhere. Other sessions may be missing with no sign.",
+    "The ledger was cut or deleted, so other sessions may be missing with no sign. If these were copied from elsewhere, give their own folders as the paths.",
   ),
   "log.interrupted": warning("lifecycle")(
     "log-end",
-    "A chain's signer ended it because the signer itself was stopped.",
+    "A chain's signer was stopped between calls, and ended the chain.",
     "Nothing was cut from the chain. Check that the agent did not run on without it.",
   ),
   "log.unanswered": warning("lifecycle")(

@@ -1,5 +1,4 @@
 import type { Host } from "../../host/host.js";
-import { Byte } from "../../json/bytes.js";
 import { Fault as JsonFault } from "../../json/faults.js";
 import { usageError } from "../../report/refusal.js";
 import { pickLines } from "../../source/lines.js";
@@ -11,19 +10,6 @@ import { NotJson, parseJson } from "../trace/json.js";
 export const CUT_LINE: unique symbol = Symbol("cut line");
 export const BLANK_LINE: unique symbol = Symbol("blank line");
 export const CUT_SHORT = "the last line stops in the middle";
-
-/** Hands each line to `visit`, without its newline and counted from 1. Returns how many newlines there were. */
-export function eachLine(bytes: Uint8Array, visit: (start: number, end: number, line: number) => void): number {
-  for (let start = 0, line = 1; ; line++) {
-    const newline = bytes.indexOf(Byte.Newline, start);
-    if (newline < 0) {
-      if (start < bytes.length) visit(start, bytes.length, line);
-      return line - 1;
-    }
-    visit(start, newline, line);
-    start = newline + 1;
-  }
-}
 
 /** Plain JSON, `NotJson`, `BLANK_LINE` or `CUT_LINE`. */
 export function jsonOfLine(bytes: Uint8Array, start: number, end: number): unknown {

@@ -66,8 +66,16 @@ describe("a whole chain", () => {
     expect(await check(lone)).toEqual(VERIFIED);
   });
 
-  it("is complete if its signer was stopped, or a call was never answered, and says so", async () => {
-    expect(await check(chainOf(refundCalls(), ours, { end: "interrupted" }))).toEqual([...VERIFIED, "log.interrupted"]);
+  it("is complete if its daemon was stopped between calls, and not if it was interrupted otherwise", async () => {
+    const stop = call("", "success", {}, { type: "agent_receipts.chain_interrupted" });
+    const ending = (calls) => check(chainOf(calls, ours, { end: "interrupted" }));
+    const incomplete = [4, true, "incomplete", "verified", "log.unfinished"];
+    expect(await ending([...refundCalls(), stop])).toEqual([...VERIFIED, "log.interrupted"]);
+    expect(await ending([call("kill", "pending"), stop])).toEqual([...incomplete, "log.unanswered"]);
+    expect(await ending(refundCalls())).toEqual(incomplete);
+  });
+
+  it("is complete if a call was never answered, and says so", async () => {
     expect(await check(chainOf([call("a", "pending"), call("b")], ours))).toEqual([...VERIFIED, "log.unanswered"]);
   });
 });
