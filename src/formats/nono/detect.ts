@@ -11,8 +11,9 @@ export const LOG = "audit-events.ndjson";
 export const SUMMARY = "session.json";
 export const BUNDLE = "audit-attestation.bundle";
 export const LEDGER = "ledger.ndjson";
-/** nono leaves it beside the ledger, so it shows where one has gone. */
+/** These two show where a ledger has gone: the file that nono leaves beside it, and the folder that it keeps it in. */
 const LOCK = "ledger.lock";
+const HOME = /(?:^|\/)audit\/?$/;
 
 const MAY_BE_OURS = /^(?:audit-|session\.json|ledger\.(?:ndjson|lock))/;
 /** A log may be empty, or stop within this. */
@@ -51,10 +52,19 @@ export async function* sessionsIn({ tree, base }: Package, host: Host): AsyncGen
   }
 }
 
-async function claimByContent({ pack, entries, host }: FolderCandidate): Promise<Detection> {
-  const isLedger =
-    entries.some(({ name }) => plainName(name) === LEDGER || name === LOCK) &&
-    ((await has(pack, LEDGER, host)) || !(await sessionsIn(pack, host).next()).done);
+/** Whether the folder has a ledger, or has had one. */
+async function isHomeOfLedger({ pack, entries, host }: FolderCandidate): Promise<boolean> {
+  const hasTrace = entries.some(({ name }) => plainName(name) === LEDGER || name === LOCK);
+  if (!hasTrace && !HOME.test(pack.base)) return false;
+  if (await has(pack, LEDGER, host)) return true;
+  // nono begins the ledger when its first session ends.
+  for await (const [, session] of sessionsIn(pack, host)) if (hasTrace || storedName(session, SUMMARY)) return true;
+  return false;
+}
+
+async function claimByContent(folder: FolderCandidate): Promise<Detection> {
+  const { pack, host } = folder;
+  const isLedger = await isHomeOfLedger(folder);
   if (!(await isSession(pack, host))) return isLedger ? { kind: "ledger", members: [] } : undefined;
   if (isLedger)
     return new Refusal("input.not-read", `${LEDGER} lies in a session's folder; move it to the folder above`);
@@ -67,7 +77,7 @@ function mayBeOurs({ name, kind }: Entry): boolean {
 }
 
 export function claimFolder(folder: FolderCandidate): Detection | Promise<Detection> {
-  return folder.entries.some(mayBeOurs) ? claimByContent(folder) : undefined;
+  return folder.entries.some(mayBeOurs) || HOME.test(folder.pack.base) ? claimByContent(folder) : undefined;
 }
 
 /** A file outside a session's folder, or under another name. */

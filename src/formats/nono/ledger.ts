@@ -8,11 +8,11 @@ import { conform } from "../../json/schema.js";
 import { TextMap } from "../../report/collections.js";
 import { brief, count } from "../../report/phrases.js";
 import { Refusal } from "../../report/refusal.js";
-import { linesOf, wholeLines } from "../../source/lines.js";
-import { documentOf } from "../../source/stored.js";
+import { eachLine, linesOf, wholeLines } from "../../source/lines.js";
+import { documentOf, storedName } from "../../source/stored.js";
 import { type EvidenceFile, joinPath, type Package } from "../../source/tree.js";
 import { LogAccount } from "../log/account.js";
-import { BLANK_LINE, CUT_LINE, CUT_SHORT, eachLine, jsonOfLine } from "../log/lines.js";
+import { BLANK_LINE, CUT_LINE, CUT_SHORT, jsonOfLine } from "../log/lines.js";
 import { notKnown } from "../log/unknown.js";
 import { LEDGER, SUMMARY, sessionsIn } from "./detect.js";
 import { ledgerHash } from "./hashes.js";
@@ -83,7 +83,8 @@ async function compareSessions(entries: Entry[], pack: Package, account: LogAcco
     const { session_id: id } = summary;
     const listed = byId.get(id);
     if (!listed) {
-      account.note("log.session-unlisted", `the session ${brief(id)} has ended, and is not in the ledger`);
+      const where = storedName(pack, LEDGER) ? "is not in the ledger" : `there is no ${LEDGER} to list it`;
+      account.note("log.session-unlisted", `the session ${brief(id)} has ended, and ${where}`);
       continue;
     }
     missing.delete(id);

@@ -3,7 +3,7 @@ import { nonoLine } from "../../generated/logs.js";
 import { Byte, decodeText, encodeText, sameText, viewOf } from "../../json/bytes.js";
 import { JsonDocument, Malformed } from "../../json/document.js";
 import { Fault } from "../../json/faults.js";
-import { Scanner } from "../../json/scanner.js";
+import { Scanner, stringEnders } from "../../json/scanner.js";
 import { conform } from "../../json/schema.js";
 import { jsonText } from "../trace/json.js";
 
@@ -75,18 +75,24 @@ export class LinesAsWritten {
 
   /** Undefined for any other line. The result's `event` is good until the next call. */
   read(start: number, end: number): Line | undefined {
-    const { bytes, view, event, scanner } = this;
+    const { bytes, view, event, eventView, scanner } = this;
     const found = BEGINNING.exec(decodeText(bytes.subarray(start, Math.min(end, start + LONGEST_BEGINNING))));
     if (!found) return undefined;
     let at = start + found[0].length;
     let length = 0;
-    for (; at < end && bytes[at] !== Byte.Quote; at++) {
-      let byte = bytes[at]!;
-      if (byte === Byte.Backslash) {
-        byte = bytes[++at]!;
-        if (byte !== Byte.Quote && byte !== Byte.Backslash) return undefined;
-      } else if (byte < Byte.Space) return undefined;
-      event[length++] = byte;
+    // Four bytes at a time, up to the next quote, backslash or control character.
+    while (at + 4 <= end) {
+      const word = view.getInt32(at, true);
+      eventView.setInt32(length, word, true);
+      const marks = stringEnders(word);
+      const plain = marks === 0 ? 4 : (31 - Math.clz32(marks & -marks)) >> 3;
+      at += plain;
+      length += plain;
+      if (marks === 0) continue;
+      const escaped = bytes[at + 1];
+      if (bytes[at] !== Byte.Backslash || (escaped !== Byte.Quote && escaped !== Byte.Backslash)) break;
+      event[length++] = escaped;
+      at += 2;
     }
     const copy = at + COPY.byteLength;
     const closing = end - (bytes[end - 1] === Byte.Return ? 2 : 1);
@@ -94,7 +100,7 @@ export class LinesAsWritten {
       copy + length === closing &&
       bytes[closing] === Byte.CloseObject &&
       sameText(view, at, COPY, 0, COPY.byteLength) &&
-      sameText(view, copy, this.eventView, 0, length) &&
+      sameText(view, copy, eventView, 0, length) &&
       scanner.scanLine(copy) === Fault.TrailingText &&
       scanner.position === closing;
     if (!isAsWritten) return undefined;

@@ -7,7 +7,7 @@ import type { LogAccount } from "../log/account.js";
 import type { Reading } from "../log/calls.js";
 import { CUT_SHORT } from "../log/lines.js";
 import { notKnown } from "../log/unknown.js";
-import { type Members, parseJsonText } from "../trace/json.js";
+import { type Members, parseAccepted } from "../trace/json.js";
 import type { SessionActions } from "./actions.js";
 import { type Link, linkFault } from "./link.js";
 import { grow, rootOf, type Subtree } from "./merkle.js";
@@ -87,7 +87,7 @@ export class SessionLog implements Reading {
 
   private take(found: Event, actions: SessionActions | undefined): void {
     const { line, type } = found;
-    const event = parseJsonText(found.text) as Members;
+    const event = parseAccepted(found.text) as Members;
     if (!isKnownType(type)) this.unknown ??= found;
     else if (type === "session_ended") this.ended ??= { line, event };
     else if (type !== "session_started") actions?.add(type, event, line);

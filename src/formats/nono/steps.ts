@@ -4,7 +4,7 @@ import { type Action, type Value, Withheld } from "../../evidence/action.js";
 import { instantOf } from "../../evidence/instant.js";
 import type { Host } from "../../host/host.js";
 import { encodeText, viewOf } from "../../json/bytes.js";
-import { keyOf, recorded, type Step } from "../log/calls.js";
+import { keyOf, type Step } from "../log/calls.js";
 import { isObject, type Members } from "../trace/json.js";
 import { CUT, toValue } from "../trace/values.js";
 
@@ -15,6 +15,7 @@ const LET_THROUGH: Standing = { role: "continues", decision: "allow", fate: "unk
 const APPROVED: Standing = { ...LET_THROUGH, isApproval: true };
 const SERVED: Standing = { role: "ends", decision: "allow", fate: "executed" };
 const REFUSED: Standing = { role: "ends", decision: "deny", fate: "refused" };
+const FAILED: Standing = { role: "ends", decision: "allow", fate: "failed" };
 /** A word of a newer version may mean that the call ran. */
 const NOT_KNOWN: Standing = { role: "ends", fate: "unknown" };
 
@@ -43,13 +44,18 @@ const CAPABILITY: ReadonlyMap<unknown, Standing> = vocabulary(
 export const APPROVAL = "approved";
 /** How much nono keeps of a command line and of a folder's path. It ends a text that it cuts with three dots. */
 const SHOWN = { arguments: 16, argument: 128, folder: 256 } as const;
+/** nono also logs a command as `denied` if it ran, and then its output was too long or could not be passed on. */
+const AFTER_LAUNCH = /Capture: (?:pipe read failed|output exceeds)|brokered stdio \w+ (?:read|write|relay) /;
 const LAST_MOMENT = 8.64e15;
 
 const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 const members = (value: unknown): Members => (isObject(value) ? value : {});
 
-function given(values: Members): Value {
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => value != null)) as Value;
+/** Without the members that are not set. */
+function recorded(values: Members): Value {
+  const set: Record<string, unknown> = {};
+  for (const key in values) if (values[key] != null && key !== "__proto__") set[key] = values[key];
+  return set as Value;
 }
 
 function shown(value: unknown, most: number): Value {
@@ -90,19 +96,22 @@ interface Told {
 }
 
 function network({ event }: Members): Told {
-  const { target, port, method, path, mode, decision, status, timestamp_unix_ms, ...more } = members(event);
-  const standing = NETWORK.get(decision) ?? NOT_KNOWN;
+  const told = members(event);
+  const { target, port, method, path, mode, decision, status, timestamp_unix_ms } = told;
+  // A request that the proxy could not finish is logged as denied, though it may have been sent. A tunnel never opened.
+  const maybeSent = told.denial_category === "upstream_connect_failed" && mode !== "connect" && mode !== "external";
+  const standing = maybeSent ? FAILED : (NETWORK.get(decision) ?? NOT_KNOWN);
   const time = timeOf(timestamp_unix_ms);
   const fields = {
     name: "network",
     time,
-    arguments: toValue(given({ host: target, port, method, path, mode })),
-    result: status == null ? undefined : given({ status }),
+    arguments: toValue(recorded({ host: target, port, method, path, mode })),
+    result: status == null ? undefined : recorded({ status }),
     destination: text(target),
     resource: toValue(text(path)) as Action["resource"],
-    decided_by: text(more.endpoint_policy_rule),
-    approved_by: standing.isApproval ? text(more.approval_backend) : undefined,
-    error: text(more.reason),
+    decided_by: text(told.endpoint_policy_rule),
+    approved_by: standing.isApproval ? text(told.approval_backend) : undefined,
+    error: text(told.reason),
   };
   return { standing, key: [target, method, path], from: instantOf(time), to: instantOf(time) + 999, fields };
 }
@@ -110,14 +119,15 @@ function network({ event }: Members): Told {
 function command({ event }: Members, host: Host): Told {
   const told = members(event);
   const { command, caller, decision, timestamp, exit_code, shim_pid, argv_hash, cwd_display, reason } = told;
-  const standing = COMMAND.get(decision) ?? NOT_KNOWN;
+  const ran = decision === "denied" && ((exit_code ?? told.stdio) != null || AFTER_LAUNCH.test(text(reason) ?? ""));
+  const standing = ran ? SERVED : (COMMAND.get(decision) ?? NOT_KNOWN);
   const to = instantOf(text(timestamp));
   const fields = {
     name: text(command),
     time: text(timestamp),
     actor: text(caller),
-    arguments: given({ argv: argvOf(told, host), cwd: shown(cwd_display, SHOWN.folder) }),
-    result: exit_code == null ? undefined : given({ exit_code }),
+    arguments: recorded({ argv: argvOf(told, host), cwd: shown(cwd_display, SHOWN.folder) }),
+    result: exit_code == null ? undefined : recorded({ exit_code }),
     error: text(reason),
   };
   // A command that was served is logged when it exits. Only an earlier event can say when it began.
@@ -135,7 +145,7 @@ function capability({ entry }: Members): Told {
     id: text(request_id),
     name: "capability",
     time,
-    arguments: toValue(given(asked)),
+    arguments: toValue(recorded(asked)),
     resource: text(asked.path),
     destination: text(asked.host),
     decided_by: text(backend),
@@ -150,7 +160,7 @@ function urlOpen({ request, success, error }: Members): Told {
   const fields = {
     id: text(request_id),
     name: "url_open",
-    arguments: toValue(given({ url })),
+    arguments: toValue(recorded({ url })),
     destination: toValue(text(url)) as Action["destination"],
     error: text(error),
   };
@@ -158,23 +168,24 @@ function urlOpen({ request, success, error }: Members): Told {
   return { standing, from: Number.NaN, to: Number.NaN, fields };
 }
 
-const TELLERS: ReadonlyMap<string, [label: string, tell: (event: Members, host: Host) => Told]> = new Map([
-  ["network", ["network", network]],
-  ["command_policy", ["command", command]],
-  ["capability_decision", ["capability", capability]],
-  ["url_open", ["url_open", urlOpen]],
+const TELLERS: ReadonlyMap<string, [labels: string[], tell: (event: Members, host: Host) => Told]> = new Map([
+  ["network", [["network"], network]],
+  ["command_policy", [["command"], command]],
+  ["capability_decision", [["capability"], capability]],
+  ["url_open", [["url_open"], urlOpen]],
 ]);
 
 export function stepOf(type: string, event: Members, place: Action["place"], host: Host): Step | undefined {
-  const [label, tell] = TELLERS.get(type) ?? [];
-  if (!tell) return undefined;
+  if (!TELLERS.has(type)) return undefined;
+  const [labels, tell] = TELLERS.get(type)!;
   const { standing, key, from, to, fields } = tell(event, host);
   const { role, decision, fate, isApproval } = standing;
   const span = { start: Number.isFinite(from) ? from : 0, end: role === "ends" && Number.isFinite(to) ? to : Infinity };
-  const labels = isApproval ? [label!, APPROVAL] : [label!];
-  return {
-    role,
-    key: key && keyOf([type, ...key], host),
-    action: recorded({ ...fields, labels, decision, fate, place, span }),
-  };
+  const action = fields as Action;
+  action.labels = isApproval ? [...labels, APPROVAL] : labels;
+  action.decision = decision;
+  action.fate = fate;
+  action.place = place;
+  action.span = span;
+  return { role, key: key && keyOf([type, ...key], host), action };
 }

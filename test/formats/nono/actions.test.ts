@@ -34,6 +34,24 @@ it("a command that is logged only as it exits may have begun before anything els
   expect(await outcomeOf(path, { when: "action.name == 'git'", after: "action.name == 'network'" })).toBe("unknown");
 });
 
+it("what nono logs as denied after it ran, or may have, is no refusal", async () => {
+  const denied = (more) => ({ type: "command_policy", event: { ...command(["git"], "denied", 1).event, ...more } });
+  const unfinished = (mode) => connection("a.example", "deny", 2, { mode, denial_category: "upstream_connect_failed" });
+  const events = [
+    denied({ reason: "stdio limit exceeded: stdout=9 bytes, stderr=0 bytes", stdio: { stdout: { total_bytes: 9 } } }),
+    denied({ reason: "credential_capture_failed", exit_code: 1 }),
+    denied({ reason: "Sandbox initialization failed: command-mediation Capture: output exceeds limit" }),
+    denied({ reason: "Sandbox initialization failed: command-mediation brokered stdio stdout write failed: pipe" }),
+    unfinished("connect_intercept"),
+    unfinished("connect"),
+  ];
+  expect(await told(sessionOf(events))).toEqual([
+    ...Array(4).fill("git allow executed"),
+    "network a.example allow failed",
+    "network a.example deny refused",
+  ]);
+});
+
 it("an approval belongs to its one request", async () => {
   const steps = ["approve_requested", "approve_granted", "allow", "allow"];
   const events = steps.map((step, at) => connection("a.example", step, at, { approval_backend: "terminal" }));

@@ -7,6 +7,7 @@ import {
   auditFolder,
   between,
   bundleOf,
+  command,
   connection,
   logLines,
   merkleRoot,
@@ -20,7 +21,7 @@ import { publicPem } from "../../../fixtures/generator/sealing.js";
 import { LinesAsWritten, lineOf } from "../../../src/formats/nono/line.js";
 import { grow, rootOf } from "../../../src/formats/nono/merkle.js";
 import { parseJson } from "../../../src/formats/trace/json.js";
-import { scan, verify } from "../../../src/index.js";
+import { explain, scan, verify } from "../../../src/index.js";
 import { NODE_HOST as host } from "../../../src/node/host.js";
 import { cli, editing, fileOf, folderOf, policyOf, runs } from "../../support/index.js";
 import { CONSISTENT, VERIFIED, verdictsOf, withByte } from "../log/support.js";
@@ -233,6 +234,22 @@ describe("a ledger", () => {
   ])("fails, whatever is required, if %s", async (_name, files, exitCode, code) => {
     const verdicts = await check(files, { ...trusting, require: ["trust"] });
     expect([verdicts[0], verdicts.slice(4)]).toEqual([exitCode, [code]]);
+  });
+
+  it("is missed in a folder named audit once a session has ended, unless the sessions are given", async () => {
+    const home = `${folderOf(inFolder("audit", without(audit, /^ledger/)))}/audit`;
+    expect((await verdictsOf(home))[4]).toBe("log.session-unlisted");
+    expect((await verify([`${home}/one`, `${home}/two`])).exit_code).toBe(0);
+    const running = await verify(folderOf({ [`audit/one/${LOG}`]: good[LOG] }));
+    expect(running.subjects.map(({ kind }) => kind)).toEqual(["log"]);
+  });
+
+  it("is explained by the actions of its sessions, each with its findings", async () => {
+    const both = auditFolder([good, session("two", [command(["curl"], "allowed", 9)], ours)]);
+    const report = await explain(folderOf(both), { policy: rules, action: "curl" });
+    const place = { session: "two", file: `two/${LOG}`, line: 2 };
+    expect([report.exit_code, report.findings, report.actions]).toMatchObject([5, [], [{ number: 5, ...place }]]);
+    expect(report.subjects[2].findings).toMatchObject([{ code: "rule.broken", action: 5 }]);
   });
 
   it("is not sealed with its sessions, whose seals then hold", () => {
