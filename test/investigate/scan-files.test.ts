@@ -100,6 +100,33 @@ it("a disclosure is scanned both as it is written and as it decodes, with its re
     expect(findingsOf(report).map(({ field }) => field)).toEqual(["note", "payload_b64.header"]);
 });
 
+it("a disclosure by itself is scanned, and is not called verified", async () => {
+  const alone = (content, options) =>
+    scan(fileOf(under(recordId(1), evidenceDirectory([{ content }]))["disclosure.json"], "sent.json"), options);
+  const report = await alone({ header: TOKEN });
+  expect([report.exit_code, findingsOf(report).map(({ field }) => field)]).toEqual([5, ["payload_b64.header"]]);
+  expect([(await alone({})).exit_code, (await alone({}, { require: ["evidence"] })).exit_code]).toEqual([0, 3]);
+});
+
+it("a forbidden value is found inside base64, and one that is nearly it is not", async () => {
+  const value = "case/7731?Zoë>>>~1";
+  const policy = policyOf({ capture: { forbidden_values: [value] } });
+  const filesWith = (text) => {
+    const bytes = [0, 1, 2, 40, 50].map((before) =>
+      Buffer.from(`${"x".repeat(before)}${text}${before % 2 ? "" : "!"}`),
+    );
+    const wrapped = bytes.map((each) => each.toString("base64").replace(/.{64}/g, "$&\r\n"));
+    const inJson = wrapped.map((body) => JSON.stringify({ body }).replaceAll("/", "\\/"));
+    return { ...[...wrapped, ...inJson, ...bytes.map((each) => each.toString("base64url"))] };
+  };
+  const found = async (text) => new Set(findingsOf(await scanOf(filesWith(text), { policy })).map(({ file }) => file));
+  expect((await found(value)).size).toBe(15);
+  for (const near of [value.replace(/1$/, "2"), value.replace("c", "s")]) expect((await found(near)).size).toBe(0);
+  const key = Buffer.from(value).toString("base64url");
+  const named = await scanOf({ [`${key}.json`]: JSON.stringify({ [key]: 1 }) }, { policy });
+  expect([findingsOf(named).length, JSON.stringify(named).includes(key.slice(2, -2))]).toEqual([2, false]);
+});
+
 it("an Inspect log is scanned through its container, and a trace through its quoted arguments", async () => {
   const files = {
     "log.eval": evalLog([sampleOf(refundTurns(`use\n${TOKEN}`))]),

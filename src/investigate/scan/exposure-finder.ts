@@ -1,18 +1,20 @@
 import type { FileRules, ScalarRule, ScanCode, Sought } from "../../evidence/scan-rules.js";
-import { encodeText } from "../../json/bytes.js";
+import { Byte, decodeText } from "../../json/bytes.js";
 import { Fault } from "../../json/faults.js";
 import { scannerFor } from "../../json/scanner.js";
 import { unquote } from "../../json/value.js";
-import { type Path, walkJson } from "../../json/walk.js";
+import { type Path, type Visitor, walkJson } from "../../json/walk.js";
 import { CREDENTIAL_NAME, CREDENTIAL_START } from "../../report/credentials.js";
 import { LIMITS } from "../../report/limits.js";
 import { withoutCredentials } from "../../report/masking.js";
+import { eachLine } from "../../source/lines.js";
 import { Candidates } from "./candidates.js";
 import { type Exposure, Exposures, fieldOf } from "./exposures.js";
 import { type SoughtValues, soughtValues } from "./sought.js";
+import { narrowed } from "./text.js";
 
-/** The escapes by which JSON can hide ASCII, and a name that may stand lines away from its value. */
-const MAY_HIDE = /\\(?:u00[0-7]|\/)|"kty"/;
+/** The escapes by which JSON can hide ASCII. */
+const MAY_HIDE = /\\(?:u00[0-7]|\/)/;
 /** As much of a key as it takes to name a credential. */
 const NAME_LENGTH = 32;
 
@@ -30,41 +32,46 @@ export class ExposureFinder {
   }
 
   /** JSON is read field by field, with its escapes decoded. Nothing is looked for in the field `leftOut`. */
-  document(text: string, leftOut?: string): void {
+  document(stored: Uint8Array, leftOut?: string): void {
+    const bytes = narrowed(stored);
+    const text = decodeText(bytes);
     const rule = this.rules.ruleFor?.(text);
     const isSuspect = this.isSuspect(text);
     if (!rule && !isSuspect) return;
-    if (isJson(text)) this.json(text, 1, rule, isSuspect, leftOut);
-    else this.lines(text);
+    if (isJson(bytes)) this.json(text, 1, rule, isSuspect, leftOut);
+    else this.lines(bytes);
   }
 
   /** Each line that is JSON is a document. Those between are one text, since a private key spans many. */
-  lines(text: string): number {
-    const isAnySuspect = this.isSuspect(text);
+  lines(stored: Uint8Array): number {
+    const bytes = narrowed(stored);
     let plain = { start: 0, line: 1 };
-    let count = 0;
-    for (let start = 0, end = 0; start < text.length; start = end + 1) {
-      end = text.indexOf("\n", start);
-      if (end < 0) end = text.length;
-      count++;
-      if (text[start] !== "{" && text[start] !== "[") continue;
-      const line = text.slice(start, end);
-      const rule = this.rules.ruleFor?.(line);
-      const isSuspect = isAnySuspect && this.isSuspect(line);
+    const endText = (end: number): void => {
+      if (plain.start < end) this.text(decodeText(bytes.subarray(plain.start, end)), plain.line);
+    };
+    const newlines = eachLine(bytes, (start, end, number) => {
+      if (bytes[start] !== Byte.OpenObject && bytes[start] !== Byte.OpenList) return;
+      // Most lines are ASCII, which decodes several times faster than a block that is not.
+      const line = bytes.subarray(start, end);
+      const text = decodeText(line);
+      const rule = this.rules.ruleFor?.(text);
+      const isSuspect = this.isSuspect(text);
       // A line with nothing in it need not be parsed, unless it may lie in the middle of a text.
       const mustParse = rule !== undefined || isSuspect;
-      if (mustParse ? !isJson(line) : plain.start < start) continue;
-      if (plain.start < start) this.text(text.slice(plain.start, start), plain.line);
-      if (mustParse) this.json(line, count, rule, isSuspect);
-      plain = { start: end + 1, line: count + 1 };
-    }
-    if (plain.start < text.length) this.text(text.slice(plain.start), plain.line);
-    return count;
+      if (mustParse ? !isJson(line) : plain.start < start) return;
+      endText(start);
+      if (mustParse) this.json(text, number, rule, isSuspect);
+      plain = { start: end + 1, line: number + 1 };
+    });
+    endText(bytes.length);
+    return newlines;
   }
 
-  /** A file's name travels with it. */
-  name(name: string): void {
-    if (this.isSuspect(name)) this.value(name, 0, () => "", false);
+  /** A file's name travels with it. Returns whether it was worth a look. */
+  name(name: string): boolean {
+    if (!this.isSuspect(name)) return false;
+    this.value(name, 0, () => "", false);
+    return true;
   }
 
   expose(code: ScanCode, field: string, line: number, what: string): void {
@@ -74,12 +81,20 @@ export class ExposureFinder {
   async finish(): Promise<Exposure[]> {
     await this.candidates.lint();
     // A key can be a credential too, and keys are what a field's path is made of.
-    return this.exposures.byLine().map((exposure) => ({ ...exposure, field: withoutCredentials(exposure.field) }));
+    return this.exposures
+      .byLine()
+      .map((exposure) => ({ ...exposure, field: this.sought.masked(withoutCredentials(exposure.field)) }));
   }
 
   /** Most files, and most lines, hold nothing that is worth a closer look. */
   private isSuspect(text: string): boolean {
-    return this.sought.heldIn(text).length > 0 || MAY_HIDE.test(text) || CREDENTIAL_START.test(text);
+    return (
+      this.sought.heldIn(text).length > 0 ||
+      (text.includes("\\") && MAY_HIDE.test(text)) ||
+      // This name may stand lines away from its value.
+      text.includes('kty"') ||
+      CREDENTIAL_START.test(text)
+    );
   }
 
   private text(text: string, firstLine: number): void {
@@ -97,21 +112,23 @@ export class ExposureFinder {
   ): void {
     const hasWebKey = isSuspect && text.includes("kty");
     const look = (path: Path, value: string, line: number, name?: string | number): void => {
-      if (!isSuspect || (path.length === 1 && path[0] === leftOut)) return;
+      if (path.length === 1 && path[0] === leftOut) return;
       const field = (): string => fieldOf(path);
       // Some credentials are known only by the name beside them.
       const isNamed = typeof name === "string" && (name === "k" || CREDENTIAL_NAME.test(name.slice(-NAME_LENGTH)));
       const named = isNamed ? `"${name.slice(-NAME_LENGTH)}": "${value}"` : value;
       this.value(value, firstLine + line - 1, field, hasWebKey, named, this.rules.declaresCanary?.(path));
     };
+    const enter: Visitor["enter"] = (path, line) => {
+      const key = path[path.length - 1];
+      if (typeof key === "string") look(path, key, line);
+      return false;
+    };
     walkJson(text, {
-      enter(path, line): undefined {
-        const key = path[path.length - 1];
-        if (typeof key === "string") look(path, key, line);
-      },
+      enter: isSuspect ? enter : undefined,
       scalar: (path, token, line): void => {
         const value = token.startsWith('"') ? unquote(token) : token;
-        look(path, value, line, path[path.length - 1]);
+        if (isSuspect) look(path, value, line, path[path.length - 1]);
         rule?.(path, value, (code, what, at = path) => this.expose(code, fieldOf(at), firstLine + line - 1, what));
       },
     });
@@ -132,6 +149,6 @@ export class ExposureFinder {
   }
 }
 
-function isJson(text: string): boolean {
-  return scannerFor(encodeText(text)).scanDocument(LIMITS.depth) === Fault.None;
+function isJson(bytes: Uint8Array): boolean {
+  return scannerFor(bytes).scanDocument(LIMITS.depth) === Fault.None;
 }

@@ -1,17 +1,18 @@
 /** Scans one file, whatever it holds. */
-import type { FileRules, Sought } from "../../evidence/scan-rules.js";
+import type { FileRules, ScanRules, Sought } from "../../evidence/scan-rules.js";
 import type { Host } from "../../host/host.js";
 import type { Job, Workplace } from "../../host/jobs.js";
-import { decodeText, withoutByteOrderMark } from "../../json/bytes.js";
+import { Byte, decodeText, withoutByteOrderMark } from "../../json/bytes.js";
 import { LIMITS } from "../../report/limits.js";
 import { type BlockInput, linesOf, spreadOverBlocks } from "../../source/lines.js";
+import { packagingOf } from "../../source/packaging.js";
 import { contentOf, plainName } from "../../source/stored.js";
 import type { EvidenceFile } from "../../source/tree.js";
 import { formatOf } from "../../verify/catalogue.js";
 import { isBinaryKey } from "./credentials.js";
 import { ExposureFinder } from "./exposure-finder.js";
 import { type Exposure, Exposures } from "./exposures.js";
-import { asUtf8, requireSearchable, textOf } from "./text.js";
+import { asUtf8, requireSearchable } from "./text.js";
 
 /** What one file is scanned for: plain data, so that any thread can scan a block of it. */
 export interface FileScan extends Sought {
@@ -24,15 +25,18 @@ export interface FileScan extends Sought {
 /** A larger file is read in blocks of lines, unless it is one JSON document. */
 const READ_WHOLE = 1 << 20;
 
+const loaded: Map<string | null, ScanRules | undefined> = new Map();
+
 async function rulesOf(scan: FileScan, host: Host): Promise<FileRules> {
-  return (await formatOf(scan)?.scanRules?.())?.rulesFor(plainName(scan.name), scan, scan.allow, host) ?? {};
+  if (!loaded.has(scan.format)) loaded.set(scan.format, await formatOf(scan)?.scanRules?.());
+  return loaded.get(scan.format)?.rulesFor(plainName(scan.name), scan, scan.allow, host) ?? {};
 }
 
 export const scanBlock: Job<BlockInput<FileScan>, { lines: number; size: number; exposures: Exposure[] }> = {
   name: "scan-block",
   async run({ block, given }, { host }) {
     const finder = new ExposureFinder(given, await rulesOf(given, host));
-    const lines = finder.lines(textOf(linesOf(block, given.name)));
+    const lines = finder.lines(linesOf(block, given.name));
     return { lines, size: block.size, exposures: await finder.finish() };
   },
 };
@@ -50,10 +54,10 @@ async function scanBlocks(file: EvidenceFile, scan: FileScan, workplace: Workpla
 
 function scanBytes(bytes: Uint8Array, scan: FileScan, rules: FileRules, leftOut?: string): Promise<Exposure[]> {
   const finder = new ExposureFinder(scan, rules);
-  const text = textOf(withoutByteOrderMark(bytes));
+  const content = withoutByteOrderMark(bytes);
   if (isBinaryKey(bytes)) finder.expose("scan.credential", "", 1, "PrivateKey");
-  if (plainName(scan.name).endsWith(".jsonl")) finder.lines(text);
-  else finder.document(text, leftOut);
+  if (plainName(scan.name).endsWith(".jsonl")) finder.lines(content);
+  else finder.document(content, leftOut);
   return finder.finish();
 }
 
@@ -77,6 +81,8 @@ async function scanWhole(bytes: Uint8Array, scan: FileScan, host: Host): Promise
 /** Throws a `Refusal` for what it cannot read, an archive included. */
 export async function scanFile(stored: EvidenceFile, scan: FileScan, workplace: Workplace): Promise<Exposure[]> {
   const { host } = workplace;
+  const small = stored.atHand?.();
+  if (small?.[0] === Byte.OpenObject && !packagingOf(small)) return scanWhole(small, scan, host);
   const file = await asUtf8(await contentOf(stored, scan.name, host));
   await requireSearchable(file);
   const isWhole = plainName(scan.name).endsWith(".json")
@@ -85,8 +91,8 @@ export async function scanFile(stored: EvidenceFile, scan: FileScan, workplace: 
   return isWhole ? scanWhole(await file.read(LIMITS.document), scan, host) : scanBlocks(file, scan, workplace);
 }
 
-export function scanName(name: string, sought: Sought): Promise<Exposure[]> {
+/** Undefined for most names, which need no closer look. */
+export function scanName(name: string, sought: Sought): Promise<Exposure[]> | undefined {
   const finder = new ExposureFinder(sought, {});
-  finder.name(name);
-  return finder.finish();
+  return finder.name(name) ? finder.finish() : undefined;
 }

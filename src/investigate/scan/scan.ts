@@ -6,7 +6,9 @@ import type { Root } from "../../source/folders.js";
 import { joinPath } from "../../source/tree.js";
 import { Account } from "../../verify/account.js";
 import { CODES } from "../../verify/catalogue.js";
+import type { Checked } from "../../verify/check-subject.js";
 import { type Conclusion, concludeUnreadable } from "../../verify/conclude.js";
+import { holdsOnePart } from "../../verify/pairing/among.js";
 import type { Place } from "../../verify/search/found.js";
 import { type SearchJob, searchJob } from "../../verify/search/job.js";
 import type { Session } from "../../verify/settings.js";
@@ -50,11 +52,19 @@ function withoutQuotes(conclusion: Conclusion): Conclusion {
   return { ...conclusion, findings, checks, reasons: {}, assertion_hits: hits };
 }
 
+/** A disclosure with nothing to open cannot be verified, but it can be scanned. */
+function conclusionOf(checked: Checked): Conclusion {
+  const { conclusion, evidence } = checked;
+  const findings = conclusion.findings.filter(({ code }) => code !== "input.usage");
+  const isAlone = evidence && holdsOnePart(checked) && findings.length < conclusion.findings.length;
+  return isAlone ? { ...conclusion, findings, exit_code: 3 } : conclusion;
+}
+
 export const scanJob: SearchJob<Omit<Scanned, "path"> & { unscanned: Unscanned[] }> = searchJob({
   name: "scan",
   takesLooseFiles: true,
   async run(checked, session) {
-    let { conclusion } = checked;
+    let conclusion = conclusionOf(checked);
     const listing = new Listing();
     try {
       if (checked.evidence) await scanSubject(checked, listing, session);

@@ -1,6 +1,7 @@
 import type { ScanCode, Sought } from "../../evidence/scan-rules.js";
-import { getOrAdd } from "../../report/collections.js";
+import { memo } from "../../report/collections.js";
 import { placesOf, spellingsOf, trimmed, unescaped } from "../../report/spellings.js";
+import { InBase64 } from "./base64.js";
 import { lineCounter } from "./exposures.js";
 
 interface Value {
@@ -8,6 +9,7 @@ interface Value {
   spellings: string[];
   /** As it reads in a text whose escapes have been undone. */
   plain: string;
+  encoded: InBase64;
 }
 
 /** Finds the canaries and the forbidden values, in any spelling. */
@@ -18,9 +20,12 @@ export class SoughtValues {
 
   constructor({ canaries, forbidden }: Sought) {
     const valuesOf = (secrets: readonly string[], code: ScanCode): Value[] =>
-      secrets
-        .filter(Boolean)
-        .map((secret) => ({ code, spellings: spellingsOf(secret), plain: unescaped(trimmed(secret)) }));
+      secrets.filter(Boolean).map((secret) => ({
+        code,
+        spellings: spellingsOf(secret),
+        plain: unescaped(trimmed(secret)),
+        encoded: new InBase64(trimmed(secret)),
+      }));
     this.values = [...valuesOf(canaries, "scan.canary"), ...valuesOf(forbidden, "scan.forbidden")];
     const isSimple = [...canaries, ...forbidden].every((secret) => /^[\w .:@+=/-]*$/.test(secret));
     this.escapes = isSimple ? /\\(?:u00[2-7]|\/)/ : /\\/;
@@ -33,9 +38,9 @@ export class SoughtValues {
 
   /** The same for a text of many lines, with each line on which a value begins, counted from 0. */
   *linesOf(text: string): Generator<[ScanCode, number]> {
-    for (const { code, spellings, plain } of this.valuesIn(text)) {
+    for (const { code, spellings, plain, encoded } of this.valuesIn(text)) {
       const lines = new Set<number>();
-      for (const spelling of spellings) {
+      for (const spelling of encoded.isIn(text) ? [...spellings, ...encoded.probes] : spellings) {
         const lineOf = lineCounter(text);
         for (const [start] of placesOf(spelling, text)) lines.add(lineOf(start));
       }
@@ -45,19 +50,31 @@ export class SoughtValues {
     }
   }
 
+  /** For a name or a field. A report masks the other spellings itself. */
+  masked(text: string): string {
+    return this.values.reduce((shown, { encoded }) => encoded.masked(shown), text);
+  }
+
   private valuesIn(text: string): Value[] {
     if (this.values.length === 0) return this.values;
-    const plainText = this.escapes.test(text) ? unescaped(text) : "";
+    const plainText = text.includes("\\") && this.escapes.test(text) ? unescaped(text) : "";
     return this.values.filter(
-      ({ spellings, plain }) => spellings.some((spelling) => text.includes(spelling)) || plainText.includes(plain),
+      ({ spellings, plain, encoded }) =>
+        spellings.some((spelling) => text.includes(spelling)) ||
+        encoded.isIn(text) ||
+        (plainText !== "" && (plainText.includes(plain) || encoded.isIn(plainText))),
     );
   }
 }
 
-const known: WeakMap<readonly string[], Map<readonly string[], SoughtValues>> = new WeakMap();
+const known: (key: string, make: () => SoughtValues) => SoughtValues = memo(64);
+let last: (Sought & { values: SoughtValues }) | undefined;
 
-/** Made once for all the files of a subject. */
-export function soughtValues(sought: Sought): SoughtValues {
-  if (!known.has(sought.canaries)) known.set(sought.canaries, new Map());
-  return getOrAdd(known.get(sought.canaries)!, sought.forbidden, () => new SoughtValues(sought));
+/** The files of a subject share them, and so do many subjects. */
+export function soughtValues({ canaries, forbidden }: Sought): SoughtValues {
+  if (last?.canaries !== canaries || last.forbidden !== forbidden) {
+    const values = known(JSON.stringify([canaries, forbidden]), () => new SoughtValues({ canaries, forbidden }));
+    last = { canaries, forbidden, values };
+  }
+  return last.values;
 }

@@ -5,9 +5,11 @@ import { packagingOf } from "../../source/packaging.js";
 import { gunzipped } from "../../source/stored.js";
 import { bytesFile, type EvidenceFile, fileOf, joinPath, type Package, type Tree } from "../../source/tree.js";
 import type { Checked } from "../../verify/check-subject.js";
+import { holdsOnePart } from "../../verify/pairing/among.js";
 import type { Session } from "../../verify/settings.js";
 import { type FileScan, scanFile, scanName } from "./files.js";
 import type { Listing, Sweep } from "./listing.js";
+import { soughtValues } from "./sought.js";
 
 export type Scan = Omit<FileScan, "name">;
 
@@ -30,8 +32,9 @@ async function isArchive(stored: EvidenceFile, { host }: Session): Promise<boole
 /** One file that cannot be read does not keep the others from being scanned. */
 export async function sweep(targets: readonly Target[], scan: Scan, session: Session): Promise<Sweep> {
   const found: Sweep = { exposures: [], unscanned: [] };
-  for (const { file, name, open, isSearched } of targets) {
-    for (const exposure of await scanName(name, scan)) found.exposures.push({ ...exposure, file });
+  for (const { file: path, name, open, isSearched } of targets) {
+    const file = soughtValues(scan).masked(path);
+    for (const exposure of (await scanName(name, scan)) ?? []) found.exposures.push({ ...exposure, file });
     try {
       const stored = open();
       if (isSearched && (await isArchive(stored, session))) continue;
@@ -97,9 +100,15 @@ export async function scanSubject(checked: Checked, listing: Listing, session: S
   };
   // The path that the reader gave is theirs. What lies below it travels with the evidence.
   const folder = subject.onlyFile === undefined ? key : key.slice(0, -subject.onlyFile.length);
-  const inName = await scanName(folder, scan);
+  const inName = (await scanName(folder, scan)) ?? [];
   listing.add({ exposures: inName.map((exposure) => ({ ...exposure, file: "." })), unscanned: [] });
   const packages = checked.evidence!.memberPackages?.();
+  const asPart = async (name: string): Promise<string> => (await format.scanRules?.())?.disclosure ?? name;
+  if (holdsOnePart(checked) && subject.onlyFile !== undefined) {
+    const file = subject.onlyFile;
+    const target = { file, name: await asPart(file), open: () => fileOf(subject.pack, file)! };
+    return listing.add(await sweep([target], scan, session));
+  }
   // The other files beside a subject's members are searched by themselves.
   if (subject.members) await scanEachMember(checked, scan, listing, session);
   else {
@@ -112,7 +121,7 @@ export async function scanSubject(checked: Checked, listing: Listing, session: S
   }
   for (const { name, pack } of packages ?? []) listing.add(await sweep(targetsOf(pack, name), scan, session));
   for (const { name: file, bytes } of subject.parts ?? []) {
-    const name = (await format.scanRules?.())?.disclosure ?? file;
+    const name = await asPart(file);
     listing.add(await sweep([{ file, name, open: () => bytesFile(file, bytes) }], scan, session));
   }
 }

@@ -7,10 +7,10 @@ import { chunkedFile, collect, type EvidenceFile } from "../../source/tree.js";
 /** ASCII as UTF-16 holds it, which is how Windows programs keep text inside a binary file. */
 const WIDE_TEXT = /(?:[\t\n\r -~]\0){6}(?:[\t\n\r -~]\0)*/g;
 
-/** What is not UTF-8 becomes replacement characters, so the text in a binary file is still found. */
-export function textOf(bytes: Uint8Array): string {
-  const text = decodeText(bytes);
-  return text.includes("\0") ? text.replace(WIDE_TEXT, (wide) => wide.replaceAll("\0", "")) : text;
+/** With such text as UTF-8. What is neither is read as replacement characters, so any text in a binary file is found. */
+export function narrowed(bytes: Uint8Array): Uint8Array {
+  if (!bytes.includes(0)) return bytes;
+  return encodeText(decodeText(bytes).replace(WIDE_TEXT, (wide) => wide.replaceAll("\0", "")));
 }
 
 /** Files that are mostly text, and compress it where a search of their bytes cannot see it. */
