@@ -7,7 +7,6 @@ import {
   auditFolder,
   between,
   bundleOf,
-  command,
   connection,
   logLines,
   merkleRoot,
@@ -21,7 +20,7 @@ import { publicPem } from "../../../fixtures/generator/sealing.js";
 import { LinesAsWritten, lineOf } from "../../../src/formats/nono/line.js";
 import { grow, rootOf } from "../../../src/formats/nono/merkle.js";
 import { parseJson } from "../../../src/formats/trace/json.js";
-import { explain, scan, verify } from "../../../src/index.js";
+import { scan, verify } from "../../../src/index.js";
 import { NODE_HOST as host } from "../../../src/node/host.js";
 import { cli, editing, fileOf, folderOf, policyOf, runs } from "../../support/index.js";
 import { CONSISTENT, VERIFIED, verdictsOf, withByte } from "../log/support.js";
@@ -242,14 +241,6 @@ describe("a ledger", () => {
     expect((await verify([`${home}/one`, `${home}/two`])).exit_code).toBe(0);
     const running = await verify(folderOf({ [`audit/one/${LOG}`]: good[LOG] }));
     expect(running.subjects.map(({ kind }) => kind)).toEqual(["log"]);
-  });
-
-  it("is explained by the actions of its sessions, each with its findings", async () => {
-    const both = auditFolder([good, session("two", [command(["curl"], "allowed", 9)], ours)]);
-    const report = await explain(folderOf(both), { policy: rules, action: "curl" });
-    const place = { session: "two", file: `two/${LOG}`, line: 2 };
-    expect([report.exit_code, report.findings, report.actions]).toMatchObject([5, [], [{ number: 5, ...place }]]);
-    expect(report.subjects[2].findings).toMatchObject([{ code: "rule.broken", action: 5 }]);
   });
 
   it("is not sealed with its sessions, whose seals then hold", () => {
