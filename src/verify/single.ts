@@ -5,6 +5,7 @@ import { Refusal, type RefusalCode } from "../report/refusal.js";
 import type { ReportHead, SubjectReport } from "../report/types.js";
 import type { Root } from "../source/folders.js";
 import { Account } from "./account.js";
+import { kindOf } from "./catalogue.js";
 import { type Checked, checkSubject } from "./check-subject.js";
 import { holdsOnePart, holdsParts, pairAmong } from "./pairing/among.js";
 import { partRoots } from "./pairing/offer.js";
@@ -21,6 +22,8 @@ export interface Single {
   report: SubjectReport;
   /** What else lies inside it. */
   others: SubjectReport[];
+  /** For an index: those of the others that it lists, and that could be read. */
+  listed: Pick<Single, "evidence" | "report">[];
 }
 
 /** What a command's own report has in common with `verify`'s. */
@@ -115,12 +118,16 @@ export async function checkSingle(root: Root, account: Account, session: Session
     if (single) {
       const { path, exit_code } = report;
       single.others.push(report);
+      if (evidence?.actions && kindOf(single.report)!.isIndex && report.format === single.report.format) {
+        single.listed.push({ evidence, report });
+        continue;
+      }
       account.findings.add(
         "tree.other-subject",
         `${path} is not shown here. Its exit code is ${exit_code}: ${EXIT_MEANINGS[exit_code]}.`,
       );
     } else if (evidence && !holdsOnePart(checked) && !report.findings.some(({ code }) => code === "input.usage")) {
-      single = { located: located!, evidence, report, others: [] };
+      single = { located: located!, evidence, report, others: [], listed: [] };
     } else throw refusalOf(checked);
   }
   return single!;
