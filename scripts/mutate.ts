@@ -1,128 +1,154 @@
 /**
- * `npm run mutate -- [PATTERN] [--sample N] [--seed TEXT] [--near]`: in the files that match, switches off each report and
- * refusal and changes each condition, one at a time. A test must fail. `--near` runs only the tests of the file's own folder.
+ * `npm run mutate -- [PATTERN]`: in the source files that match, switches off each report and refusal and changes each
+ * condition, one at a time. A test must fail.
+ *
+ *   --only reports|conditions   one kind of mutant
+ *   --sample N, --seed TEXT     so many of them, picked by the seed
+ *   --budget MS                 the CPU time that the tests may spend on one mutant
+ *   --tests PATTERN             only the test files that match
+ *   --keep FOLDER               keeps the planted source, and what was learnt. The next run there takes the tests as they
+ *                               are then, and tries what has not been killed
  */
-import { execFileSync, spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { hash } from "node:crypto";
+import { once } from "node:events";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { type Mutant, mutantsOf, planted } from "./mutants.js";
+import { FATES, type Fate, fatesIn, lessonsIn, type Plan } from "./mutation/journal.js";
+import { type Mutant, withSwitches } from "./mutation/mutants.js";
 
-/** A test that only ran out of time or memory has not shown that it checks what was changed. */
-type Fate = "killed" | "survived" | "undecided";
-
-/** The folders of `src/` that judge or record evidence. */
-const JUDGES = /^src\/(?:evidence|formats|recorder|rules|signatures|source|trust|verify)\/.*\.ts$/;
-const TIMED_OUT = /timed out|out of time/i;
-const SLOWEST_MS = 900_000;
+/** The tests of `npm test`, but for the fuzzers, which keep one process from test to test. */
+const TEST_FILE = /^test\/(?!browser|integration|fuzz).*\.test\.ts$/;
+const CONFIG = { test: { include: ["scripts/mutation/trials.ts"], testTimeout: 0, bail: 1, silent: true } };
+const LONGEST_SILENCE_MS = 300_000;
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { sample: { type: "string" }, seed: { type: "string", default: "1" }, near: { type: "boolean" } },
+  options: {
+    only: { type: "string" },
+    sample: { type: "string" },
+    seed: { type: "string", default: "1" },
+    budget: { type: "string", default: "1000" },
+    tests: { type: "string", default: "" },
+    keep: { type: "string" },
+  },
 });
-const pick: RegExp = new RegExp(positionals[0] ?? "");
-const tracked: string[] = execFileSync("git", ["ls-files"], { encoding: "utf8" }).trim().split("\n");
-const sources: Map<string, string> = new Map(
-  tracked.filter((path) => JUDGES.test(path) && pick.test(path)).map((path) => [path, readFileSync(path, "utf8")]),
-);
+const folder: string = resolve(options.keep ?? mkdtempSync(join(tmpdir(), "tallwright-mutants-")));
+const [copy, scratch] = [join(folder, "copy"), join(folder, "scratch")];
+const paths: string[] = execFileSync("git", ["ls-files", "-co", "--exclude-standard", ":!node_modules"], {
+  encoding: "utf8",
+})
+  .split("\n")
+  .filter((path) => existsSync(path));
 
-function sampleOf(mutants: readonly Mutant[]): readonly Mutant[] {
-  if (options.sample === undefined) return mutants;
-  const ranked = mutants.map((mutant) => ({
-    mutant,
-    rank: createHash("sha256")
-      .update(JSON.stringify([options.seed, mutant]))
-      .digest()
-      .readUInt32BE(),
-  }));
-  return ranked
-    .sort((a, b) => a.rank - b.rank)
-    .slice(0, Number(options.sample))
-    .map(({ mutant }) => mutant);
-}
-
-/** `test/` mirrors `src/`, so the nearest folder's tests go first. */
-function suitesOf({ file }: Mutant): string[] {
-  let nearest = dirname(file.replace("src/", "test/"));
-  while (!existsSync(nearest)) nearest = dirname(nearest);
-  return [...new Set(options.near ? [`${nearest}/`] : [`${nearest}/`, "test/"])];
-}
-
-function runScript(copy: string, ...args: string[]): void {
-  execFileSync(process.execPath, ["--import", "tsx", ...args], { cwd: copy, stdio: "pipe" });
-}
-
-function fateUnder(suite: string, copy: string, timeout: number): Fate {
-  const outputFile = join(copy, "results.json");
-  rmSync(outputFile, { force: true });
-  const vitest = ["node_modules/vitest/vitest.mjs", "run", "--project", "unit", "--bail", "1", "--pool", "threads"];
-  // On threads, a test that never returns ends with the process that is killed.
-  const { status } = spawnSync(process.execPath, [...vitest, "--reporter", "json", "--outputFile", outputFile, suite], {
-    cwd: copy,
-    timeout,
-    killSignal: "SIGKILL",
-    stdio: "ignore",
-  });
-  if (status === 0) return "survived";
-  if (!existsSync(outputFile)) return "undecided";
-  const { testResults } = JSON.parse(readFileSync(outputFile, "utf8")) as {
-    testResults: { message: string; assertionResults: { failureMessages: string[] }[] }[];
-  };
-  const failures = testResults.flatMap(({ message, assertionResults }) => [
-    message,
-    ...assertionResults.flatMap(({ failureMessages }) => failureMessages),
-  ]);
-  return failures.some((failure) => failure && !TIMED_OUT.test(failure)) ? "killed" : "undecided";
-}
-
-/** How long each suite may take: three times what it takes before any change. */
-function timeoutsOf(suites: Iterable<string>, copy: string): Map<string, number> {
-  const timeouts = new Map<string, number>();
-  for (const suite of suites) {
-    const began = Date.now();
-    if (fateUnder(suite, copy, SLOWEST_MS) !== "survived") throw new Error(`${suite} fails before any change`);
-    timeouts.set(suite, 30_000 + 3 * (Date.now() - began));
-  }
-  return timeouts;
-}
-
-function fateOf(mutant: Mutant, copy: string, timeouts: ReadonlyMap<string, number>): Fate {
-  const [path, source] = [join(copy, mutant.file), sources.get(mutant.file)!];
-  writeFileSync(path, planted(mutant, source));
-  // Some tests start the bundle. The rest of the build would refuse a mutant for its types.
-  runScript(copy, "--eval", 'import("./scripts/bundles.ts").then(({ bundleForNode }) => bundleForNode())');
-  let fate: Fate = "survived";
-  for (const suite of suitesOf(mutant)) if (fate === "survived") fate = fateUnder(suite, copy, timeouts.get(suite)!);
-  writeFileSync(path, source);
-  return fate;
-}
-
-function describe({ file, start, end, replacement }: Mutant): string {
-  const source = sources.get(file)!;
-  const short = (text: string): string => text.replace(/\s+/g, " ").slice(0, 80);
-  return `${file}:${source.slice(0, start).split("\n").length}  ${short(source.slice(start, end))}  ->  ${short(replacement)}`;
-}
-
-const all: Mutant[] = [...sources].flatMap(([file, source]) => mutantsOf(file, source));
-const chosen: readonly Mutant[] = sampleOf(all);
-const counts: Record<Fate, number> = { killed: 0, survived: 0, undecided: 0 };
-const copy: string = mkdtempSync(join(tmpdir(), "tallwright-mutants-"));
-try {
-  for (const path of tracked) cpSync(path, join(copy, path));
+function plantCopy(): void {
+  const tsx = (...args: string[]): unknown =>
+    execFileSync(process.execPath, ["--import", "tsx", ...args], { cwd: copy });
+  for (const path of paths) cpSync(path, join(copy, path));
   symlinkSync(resolve("node_modules"), join(copy, "node_modules"));
-  runScript(copy, "scripts/build.ts");
-  const timeouts = timeoutsOf(new Set(chosen.flatMap(suitesOf)), copy);
-  for (const mutant of chosen) {
-    const fate = fateOf(mutant, copy, timeouts);
-    counts[fate]++;
-    console.log(`${fate}: ${describe(mutant)}`);
+  // The whole build would refuse the planted source for its types, so only the bundle that tests start is made again.
+  tsx("scripts/build.ts");
+  const mutants: Mutant[] = [];
+  const switches = JSON.stringify(join(copy, "scripts/mutation/switches.js"));
+  for (const path of paths.filter((path) => /^src\/.*\.ts$/.test(path))) {
+    const planted = withSwitches(path, readFileSync(path, "utf8"), mutants);
+    if (planted.includes("$switches"))
+      writeFileSync(join(copy, path), `import { $switches } from ${switches};${planted}`);
   }
-} finally {
-  rmSync(copy, { recursive: true });
+  tsx("--eval", 'import("./scripts/bundles.ts").then(({ bundleForNode }) => bundleForNode())');
+  writeFileSync(join(copy, "vitest.config.ts"), `export default ${JSON.stringify(CONFIG)};`);
+  writeFileSync(join(folder, "mutants.json"), JSON.stringify(mutants));
 }
-console.log(
-  `${chosen.length} of ${all.length} mutants: ${counts.killed} killed, ${counts.survived} survived, ${counts.undecided} timed out or crashed`,
+
+/** In the order of the seed, so that a run that is stopped early has still tried a fair sample. */
+function chosenOf(mutants: readonly Mutant[]): (Mutant & { id: number })[] {
+  return mutants
+    .map((mutant, id) => ({ ...mutant, id, rank: hash("sha256", JSON.stringify([options.seed, mutant])) }))
+    .filter(({ file, kind }) => file.match(positionals[0] ?? "") && kind === (options.only ?? kind))
+    .sort((a, b) => (a.rank < b.rank ? -1 : 1))
+    .slice(0, Number(options.sample ?? Infinity));
+}
+
+function progress(): number {
+  const sizeOf = (name: string): number => statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0;
+  return sizeOf("lessons.jsonl") + sizeOf("fates.jsonl");
+}
+
+/** Runs until the work is done, the process crashes or it falls silent. Whatever it started ends with it. */
+async function runTrials(): Promise<void> {
+  mkdirSync(scratch, { recursive: true });
+  const vitest = spawn(process.execPath, ["node_modules/vitest/vitest.mjs", "run", "--reporter", "dot"], {
+    cwd: copy,
+    env: { ...process.env, TMPDIR: scratch, NO_COLOR: "1" },
+    stdio: ["ignore", "ignore", "inherit"],
+    detached: true,
+  });
+  const end = (): void => {
+    try {
+      process.kill(-vitest.pid!, "SIGKILL");
+    } catch {
+      // Nothing was left.
+    }
+  };
+  let seen = progress();
+  const watch = setInterval(() => {
+    if (seen === progress()) end();
+    seen = progress();
+  }, LONGEST_SILENCE_MS);
+  process.once("exit", end);
+  await once(vitest, "exit");
+  process.off("exit", end);
+  clearInterval(watch);
+  end();
+  rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** Lists the mutants that were not killed, and counts all by folder. */
+function printResults(chosen: readonly (Mutant & { id: number })[], fateOf: (id: number) => Fate): void {
+  const counts: Record<string, Record<string, number>> = {};
+  for (const { id, file, line, change } of chosen.toSorted((a, b) => a.id - b.id)) {
+    if (fateOf(id) !== "killed") console.log(`${fateOf(id)}: ${file}:${line}  ${change}`);
+    for (const row of ["all", /^src\/(?:formats\/)?[^/]+/.exec(dirname(file))?.[0] ?? "src"]) {
+      counts[row] ??= Object.fromEntries(FATES.map((fate) => [fate, 0]));
+      counts[row][fateOf(id)]!++;
+    }
+  }
+  for (const [name, lesson] of lessonsIn(folder).entries)
+    if (!lesson) console.log(`too slow or unsteady to use: ${name}`);
+  console.table(counts);
+}
+
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(2));
+if (!options.keep) process.on("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+if (!existsSync(join(folder, "mutants.json"))) plantCopy();
+for (const path of paths) if (/^(?:test|fixtures)\//.test(path)) cpSync(path, join(copy, path));
+
+const chosen = chosenOf(JSON.parse(readFileSync(join(folder, "mutants.json"), "utf8")));
+// A file that mocks a module for itself would mock it for all.
+const testFiles: string[] = paths.filter(
+  (path) => TEST_FILE.test(path) && path.match(options.tests) && !readFileSync(path, "utf8").includes("vi.mock("),
 );
-process.exitCode = counts.killed < chosen.length ? 1 : 0;
+const plan: Plan = { run: Date.now(), mutants: chosen, testFiles, budgetMs: Number(options.budget) };
+writeFileSync(join(folder, "plan.json"), JSON.stringify(plan));
+
+let fates = fatesIn(folder).entries;
+while (chosen.some(({ id }) => fates.get(id)?.fate !== "killed" && fates.get(id)?.run !== plan.run)) {
+  const before = progress();
+  await runTrials();
+  if (progress() === before) throw new Error("the tests could not be loaded");
+  fates = fatesIn(folder).entries;
+}
+printResults(chosen, (id) => fates.get(id)!.fate);
+process.exitCode = chosen.every(({ id }) => fates.get(id)!.fate === "killed") ? 0 : 1;
