@@ -61,7 +61,7 @@ async function compileRule(source: RuleSource, label: string): Promise<Rule> {
       throw error instanceof Refusal ? usageError(`${label}, "${key}": ${error.message}`) : error;
     }))!;
   }
-  if (rule.same && rule.same.text === rule.per?.text && source.at_most !== 0)
+  if (source.same !== undefined && source.same.trim() === source.per?.trim() && source.at_most !== 0)
     throw usageError(`${label}: "same" equals "per", so no count could ever pass 1`);
   return rule;
 }

@@ -6,7 +6,7 @@ import { ascending, getOrAdd } from "../report/collections.js";
 import { LIMITS } from "../report/limits.js";
 import { type Scope, stepsOf, tooCostly } from "./cel/scope.js";
 import type { Expression } from "./cel/term.js";
-import { type Kind, kindOf, type TypeValue, taken, Unknown } from "./cel/values.js";
+import { isWhole, type Kind, kindOf, type TypeValue, taken, Unknown } from "./cel/values.js";
 
 export type Key = string | number;
 
@@ -46,9 +46,9 @@ class Reading {
   ) {}
 
   key(value: unknown, shape: Shape): Key | Unknown {
-    if (typeof value === "string" || Number.isSafeInteger(value)) {
+    if (typeof value === "string" || (isWhole(value) && Number.isSafeInteger(Number(value)))) {
       this.compare(kindOf(value), shape);
-      return typeof value === "string" ? textKey(value) : (value as number);
+      return typeof value === "string" ? textKey(value) : Number(value);
     }
     const spelling = this.spell(value, shape, 0);
     return spelling instanceof Unknown ? spelling : spelledKey(spelling);
@@ -67,10 +67,10 @@ class Reading {
     const kind = kindOf(value);
     this.compare(kind, shape);
     if (kind === "string") return JSON.stringify(value);
-    if (typeof value === "bigint" || Number.isInteger(value)) return `x${BigInt(value as number).toString(16)}`;
+    if (isWhole(value)) return `x${BigInt(value).toString(16)}`;
     if (kind === "type") return `type(${(value as TypeValue).names.at(-1)})`;
     if (kind === "bytes") return `bytes(${bytesToHex(value as Uint8Array)})`;
-    if (kind !== "list" && kind !== "map") return `${kind}(${Number(value)})`;
+    if (kind !== "list" && kind !== "map") return `${kind}(${value?.valueOf()})`;
     const members = Object.entries(value as object);
     if (kind === "map") members.sort(([a], [b]) => ascending(a, b));
     shape.members ??= new Map();
@@ -85,17 +85,19 @@ class Reading {
   }
 }
 
-/** Null is how a caller gives no key, so two nulls are not known to mean one thing. */
-export function keyOf(expression: Expression, scope: Scope, shape: Shape): Keyed {
+/**
+ * Null is how a caller gives no key, so two nulls are not known to mean one thing. Nor does an empty idempotency key
+ * make two calls one. Both hold of each part of a key that is a list.
+ */
+export function keyOf(expression: Expression, scope: Scope, shape: Shape, mayBeEmpty: boolean): Keyed {
   const value = scope.evaluate(expression);
-  if (value === null) return { key: undefined, doubt: new Unknown(expression.text, "is null") };
+  const has = (blank: null | ""): boolean => value === blank || (Array.isArray(value) && value.includes(blank));
+  const blank = has(null) ? "null" : !mayBeEmpty && has("") ? "empty" : undefined;
+  if (blank) {
+    const subject = Array.isArray(value) ? `part of ${expression.text}` : expression.text;
+    return { key: undefined, doubt: new Unknown(subject, `is ${blank}`) };
+  }
   const reading = new Reading(expression.text, scope, scope.action.fate !== "refused");
   const key = reading.key(value, shape);
   return key instanceof Unknown ? { key: undefined, doubt: key } : { key, doubt: reading.odd };
-}
-
-/** An empty idempotency key is no key either: it must not make two calls one. */
-export function sameOf(expression: Expression, scope: Scope, shape: Shape): Keyed {
-  const keyed = keyOf(expression, scope, shape);
-  return keyed.key === "" ? { key: undefined, doubt: new Unknown(expression.text, "is empty") } : keyed;
 }

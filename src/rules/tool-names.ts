@@ -12,6 +12,10 @@ function lettersOf(name: string): string {
   return name.toLowerCase().replace(/[-_ .]/g, "");
 }
 
+function wordsOf(name: string): string[] {
+  return name.split(/[-_ .]|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
+}
+
 /** One letter more, or two that have changed places. Another letter makes another word, as in get and set. */
 function isSlip(long: string, short: string): boolean {
   if (short.length < SHORTEST_WITH_SLIP || long.length < short.length || long.length > short.length + 1) return false;
@@ -20,6 +24,18 @@ function isSlip(long: string, short: string): boolean {
   if (!/\p{L}/u.test(long.charAt(at))) return false;
   if (long.length > short.length) return long.slice(at + 1) === short.slice(at);
   return long[at] === short[at + 1] && long[at + 1] === short[at] && long.slice(at + 2) === short.slice(at + 2);
+}
+
+/**
+ * Up to two wrong letters, inside long words. Honest tools differ in short words, as tag and task do, at the start
+ * of a word, as encrypt and decrypt do, or in a number.
+ */
+function isMisspelt(typed: string, name: string): boolean {
+  if (nearName(typed, [name], () => 2) === undefined) return false;
+  const [ours, theirs] = [wordsOf(typed), wordsOf(name)];
+  const isAlike = (word: string, other: string): boolean =>
+    word === other || (word[0] === other[0] && Math.max(word.length, other.length) >= 5 && !/\d/.test(word + other));
+  return ours.length === theirs.length && ours.every((word, at) => isAlike(word, theirs[at]!));
 }
 
 /** The tools that were seen, to tell a rule that was kept from one that misspells its tool. */
@@ -40,6 +56,7 @@ export class ToolNames {
       letters === own ||
       isSlip(letters, own) ||
       isSlip(own, letters) ||
+      isMisspelt(typed, name) ||
       isBehindPrefix(name, typed) ||
       isBehindPrefix(typed, name);
     return [...this.seen].filter(isSpelling).map(([name]) => name);

@@ -5,7 +5,7 @@ import type { Call, Clause } from "./call.js";
 import type { Scope } from "./cel/scope.js";
 import { not, type Truth } from "./cel/values.js";
 import { Count } from "./count.js";
-import { type Keyed, keyOf, Shape, sameOf } from "./keys.js";
+import { type Keyed, keyOf, Shape } from "./keys.js";
 import { After, NeverAfter } from "./order.js";
 import { Tally } from "./tally.js";
 import type { ToolNames } from "./tool-names.js";
@@ -104,8 +104,8 @@ export class Watch {
   private keep(action: Action, key: SessionKey, when: Truth, after: Truth, neverAfter: Truth): void {
     const { rule, scope } = this;
     const session = this.latest && this.latest.key === key ? this.latest : this.enter(key);
-    const per = rule.per ? keyOf(rule.per, scope, session.per) : ONE_GROUP;
-    const same = rule.same && when !== false ? sameOf(rule.same, scope, session.same) : undefined;
+    const per = rule.per ? keyOf(rule.per, scope, session.per, true) : ONE_GROUP;
+    const same = rule.same && when !== false ? keyOf(rule.same, scope, session.same, false) : undefined;
     const call: Call = {
       number: this.number,
       name: action.name,

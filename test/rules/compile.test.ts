@@ -17,6 +17,13 @@ it("wants the fields that rules read, and those that name an action", async () =
   expect([...wanted].sort()).toEqual(["fate", "id", "name", "resource", "result", "session"]);
 });
 
+it("tells `same` from `per` by all of their text", async () => {
+  const long = `action.arguments.${"a".repeat(100)}`;
+  expect((await compileRules([{ id: "r", when, at_most: 1, per: `${long}.x`, same: `${long}.y` }])).list).toHaveLength(
+    1,
+  );
+});
+
 it("refuses a repeated id", async () => expect(await refusal({}, {})).toBe('rule "r": two rules have this id'));
 
 it.each([
@@ -77,6 +84,13 @@ it.each([
   ["action.name.matches('(?=a)')", "a pattern is not in RE2's syntax"],
   ["action.name.matches(action.arguments.pattern)", "takes its pattern as a string in quotes"],
   ["timestamp(action.time) > timestamp('today')", "'today' is a string that timestamp() cannot read"],
+  ["action.arguments.a == action.name in ['x']", 'a comparison with "in" follows == or !='],
+  ["(action.arguments.a) != (size(action.name)) < (2)", 'a comparison with "<" follows == or !='],
+  ["action.arguments.a == 5u", "5u is unsigned"],
+  ["bytes(action.name) == b'é'", "holds more than ASCII"],
+  [String.raw`action.name == r'\' || action.name == r\''`, "is a raw string that holds its own quote"],
+  ["duration(action.id).getMilliseconds() > 1500", "is a duration, where getMilliseconds() takes a timestamp"],
+  [`${"!".repeat(50_000)}true`, "nested too deeply"],
   ["action.arguments == {'a': 1, 'a': 2}", "the same key twice"],
   [`${"(".repeat(5000)}true${")".repeat(5000)}`, "it is not CEL"],
   [Array(5000).fill(when).join(" || "), "nested past the limit"],

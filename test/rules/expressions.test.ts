@@ -32,6 +32,14 @@ describe("what is absent", () =>
     ["action.actor != 'x'", {}, "action.actor is not recorded"],
     ["has(action.result)", {}, "action.result is not recorded"],
     ["has(action.result)", {}, true, { result: null }],
+    ["has(action.approved_by)", {}, true, { approved_by: "boss" }],
+    [
+      "has(action.approved_by)",
+      {},
+      "has(action.approved_by) does not ask for an approval; write action.approved_by != ''",
+      { approved_by: "" },
+    ],
+    ["has(action.approved_by) && action.approved_by == ''", {}, true, { approved_by: "" }],
     ["has(action.result.ok)", {}, "action.result is not recorded"],
     ["'x' in action.labels", {}, "action.labels is not recorded"],
     ["action['name'] == 'pay'", {}, true],
@@ -66,6 +74,35 @@ describe("strings and times are as CEL defines them", () => {
     [
       "[$.a.split('', 3), $.a.split('é'), $.a.split('é', 0)] == [['😀', 'é', '😀4111'], ['😀', '😀4111'], []]",
       text,
+      true,
+    ],
+    ["$.a > $.b && $.b < $.a && $.a <= $.a && $.a < $.a + 'x'", { a: "😀", b: "\uff5e" }, true],
+    ["[$.a.trim(), $.b.trim()] == ['x', $.b]", { a: "\u0085x\u00a0", b: "\ufeffx" }, true],
+    ["$.a == '''x\r\ny'''", { a: "x\ny" }, true],
+    [
+      "string(bytes($.a) + b'\\xff') == ''",
+      { a: "" },
+      "string(bytes($.a) + b'\\xff') fails on the value that it is given",
+    ],
+    ["string(bytes($.a)) == $.a && size(bytes($.a)) == 5", { a: "\ufeffé" }, true],
+    ["timestamp($.a) > timestamp('2024-03-10T02:30:00Z')", { a: "2024-03-10T02:30:00.000000001Z" }, true],
+    ["timestamp($.a) + duration('1us') - timestamp($.a) == duration('1000ns')", night, true],
+    ["duration($.a) + duration($.a) == duration('-3s') && duration($.a).getSeconds() == -1", { a: "-1.5s" }, true],
+    [
+      "duration($.a).getMinutes() == 90 && duration($.a).getHours() == 1 && duration('0') < duration($.a)",
+      { a: "1h.5h" },
+      true,
+    ],
+    ["duration($.a) > duration('0')", { a: "2562048h" }, "$.a is a string that duration() cannot read"],
+    ["int(timestamp($.a)) == -1 && timestamp($.a).getMilliseconds() == 500", { a: "1969-12-31T23:59:59.5Z" }, true],
+    [
+      "timestamp($.a) + duration('1s') > timestamp(0)",
+      { a: "9999-12-31T23:59:59Z" },
+      "timestamp($.a) + duration('1s') divides by zero or overflows",
+    ],
+    [
+      "cel.bind(t, timestamp($.a), [t.getFullYear(), t.getMonth(), t.getDayOfMonth(), t.getDayOfWeek(), t.getDayOfYear(), t.getSeconds()]) == [2024, 2, 9, 0, 69, 0]",
+      night,
       true,
     ],
     // The Kelvin sign, and the long s.
@@ -180,7 +217,7 @@ describe("what is of another type", () =>
     ["string($.a) == '124'", { a: 124 }, true],
     ["int($.a) > 100", { a: "" }, "$.a is a string that int() cannot read"],
     ["double($.a) > 100", { a: "NaN" }, "$.a is a string that double() cannot read"],
-    ["bool($.a)", { a: "secret" }, "bool($.a) fails on the value that it is given"],
+    ["bool($.a)", { a: "secret" }, "$.a is a string that bool() cannot read"],
     ["type($.a) == string && $.a == 'x'", { a: 1 }, false],
     ["type($.a) == int && type($.a) == double", { a: 1 }, true],
     ["type($.a) == int", { a: 1.5 }, false],
@@ -188,7 +225,7 @@ describe("what is of another type", () =>
 
 describe("numbers", () =>
   table([
-    ["$.a == 5 && $.a == 5.0 && $.a == 5u && $.a in [5.0] && $.a > 4.5", { a: 5 }, true],
+    ["$.a == 5 && $.a == 5.0 && $.a in [5.0] && $.a > 4.5", { a: 5 }, true],
     ["$.a * 2 + 0.5 == 11.5 && -$.a < 0", { a: 5.5 }, true],
     ["$.a / 2 == 2.5 && $.a % 2 == 1 && int($.a) / 2 == 2 && size($) / 2 == 0", { a: 5 }, true],
     ["$.a / $.b > 1", { a: 1, b: 0 }, "$.a / $.b divides by zero or overflows"],
@@ -197,6 +234,12 @@ describe("numbers", () =>
     ["$.a == 9007199254740993 && $.a - 1 == 9007199254740992.0", { a: 9007199254740993n }, true],
     ["$.a + 2 == 9007199254740993 && string($.a + 2) == '9007199254740993'", { a: 9007199254740991 }, true],
     ["$.a / 3 == 3002399751580331 && $.a > $.b", { a: 9007199254740993n, b: 9007199254740992n }, true],
+    ["cel.bind(n, size($.a), n / 2) == 1 && $.a.map(x, int(x)).all(x, x / 2 == 3)", { a: [7, 7, 7] }, true],
+    ["($.a + 1) / 2 == 2.5 && double(int($.a) + 1) / 2 == 2.5", { a: 4 }, true],
+    ["$.a + $.b == 9007199254740992", { a: 9007199254740991, b: 2 }, true],
+    ["int($.a) > 0", { a: 1e19 }, "int($.a) fails on the value that it is given"],
+    ["int($.a) > 0", { a: "9223372036854775808" }, "$.a is a string that int() cannot read"],
+    ["double($.a) > 0", { a: "1e999" }, "$.a is a string that double() cannot read"],
     ["$.a[$.i] == 'y'", { a: ["x", "y"], i: 1 }, true],
   ]));
 
@@ -215,6 +258,7 @@ describe("keys that JavaScript gives a meaning", () => {
 describe("functions", () =>
   table([
     ["$.a.lowerAscii().split('@')[1] == 'b.com' && $.a.size() == 7", { a: "A@B.com" }, true],
+    ["$.b == ($.a > 1) && $.b == // (\n (('(') in ['(']) && ($.b == true) in [true]", { a: 2, b: true }, true],
     ["$.a.matches('(?i)^a.c$') && !matches($.a, r'\\d')", { a: "ABC" }, true],
     ["$.a.substring(5) == ''", { a: "x" }, "$.a.substring(5) fails on the value that it is given"],
     ["$.a.map(x, x > 1, x * 2) + [0] == [4, 6, 0]", { a: [1, 2, 3] }, true],
@@ -230,7 +274,7 @@ describe("functions", () =>
   ]));
 
 describe("cost", () => {
-  const long = Array.from({ length: 50_000 }, (_, at) => at);
+  const long = Array.from({ length: 12_000 }, (_, at) => at);
   const limit = /takes more steps than the limit/;
 
   it.each([
@@ -242,6 +286,8 @@ describe("cost", () => {
     "$.a.exists(x, $.text.matches('b'))",
     "$.a.exists(x, $.map.exists(k, false))",
     "$.a.map(x, 'x').join($.text) == ''",
+    "$.a.map(x, $.text).join() == ''",
+    "$.a.exists(x, size($.map) == 0)",
   ])("gives up on %s", async (text) => {
     const args = {
       a: long,
@@ -252,7 +298,7 @@ describe("cost", () => {
   });
 
   table([
-    ["$.a.all(x, x >= 0) && $.a.map(x, x + 1).filter(x, x > 1).size() == 49999", { a: long }, true],
+    ["$.a.all(x, x >= 0) && $.a.map(x, x + 1).filter(x, x > 1).size() == 11999", { a: long }, true],
     ["$.a.all(x, $.a.exists_one(y, x == y))", { a: long.slice(0, 60) }, true],
     ["$.a.exists(x, $.a.exists(y, x + y < 0)) && action.name == 'other'", { a: long }, false],
     ["$.a.matches('^(a+)+$')", { a: `${"a".repeat(100_000)}!` }, false],

@@ -100,6 +100,10 @@ describe("a rule that matches nothing", () => {
     ["Send-Email", "send_email", "unknown"],
     ["send_email", "mcp__mail__send_email", "unknown"],
     ["mail.send", "send", "unknown"],
+    ["issue_refond", "issue_refund", "unknown"],
+    ["isue_refnd", "issue_refund", "unknown"],
+    ["encrypt_file", "decrypt_file", "kept"],
+    ["create_tag", "create_task", "kept"],
     ["set_config", "get_config", "kept"],
     ["send_email", "read_email", "kept"],
     ["deploy_v1", "deploy_v12", "kept"],
@@ -147,6 +151,9 @@ describe("keys", () => {
     [124, "124", "unknown"],
     [[124], ["124"], "unknown"],
     [null, null, "unknown"],
+    [[1, null], [1, null], "unknown"],
+    [{ a: null }, { a: null }, "broken"],
+    [124n, 124, "broken"],
     ["a", undefined, "unknown"],
     [{ a: hidden }, { a: hidden }, "unknown"],
     [{ a: 1, b: [2.5] }, { b: [2.5], a: 1 }, "broken"],
@@ -177,6 +184,11 @@ describe("keys", () => {
     expect((await judged({ when, at_most: 1, same }, [refund({ key: "" }), refund({ key: "" })])).said).toEqual([
       expect.stringContaining("action.arguments.key is empty"),
     ]));
+
+  it("takes a list with an empty part for no key either", async () => {
+    const call = refund({ order: 1, key: "" });
+    expect((await judged({ when, at_most: 1, same: `[${per}, ${same}]` }, [call, call])).status).toBe("unknown");
+  });
 
   it("lets no refused call put the type of a key in doubt", async () => {
     const calls = [refund({ order: "1" }, { fate: "refused" }), refund({ order: 1 }), refund({ order: 2 })];

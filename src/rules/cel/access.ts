@@ -13,11 +13,11 @@ function isAction(node: ASTNode): boolean {
   return node.op === "id" && node.args === "action";
 }
 
-function field(name: unknown, compiler: Compiler): Plan {
+function field(name: unknown, compiler: Compiler, isRead = true): Plan {
   const field = ACTION_FIELDS.find((known) => known === name) as ActionField;
   if (typeof name !== "string") throw usageError("a field of action must be named outright, as in action.name");
   if (!field) throw usageError(`action has no field "${brief(name)}"${suggestion(name, ACTION_FIELDS)}`);
-  compiler.field(field);
+  compiler.field(field, isRead);
   const text = `action.${field}`;
   return {
     field,
@@ -67,11 +67,14 @@ export function has(node: ASTNode, compiler: Compiler): Plan {
   if (node.op !== ".") throw usageError(`has() takes a field, as in has(action.arguments.cc); or write 'cc' in a map`);
   const [from, key] = node.args;
   if (isAction(from)) {
-    const { run } = field(key, compiler);
+    const { run } = field(key, compiler, false);
     return {
       kind: "bool",
       run(scope) {
         const value = run(scope);
+        // An empty role says that none approved. To ask only whether there is one is to mean something else.
+        if (key === "approved_by" && value === "" && !compiler.read.has(key))
+          return new Unknown("has(action.approved_by)", `does not ask for an approval; write action.approved_by != ''`);
         return value instanceof Unknown ? value : true;
       },
     };

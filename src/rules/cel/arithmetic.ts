@@ -1,20 +1,19 @@
+import { joinBytes } from "../../json/bytes.js";
 import { usageError } from "../../report/refusal.js";
-import { exact, libraryCall } from "./library.js";
 import { stepsOf, tooCostly } from "./scope.js";
 import { expectKind, type Plan, type Term } from "./term.js";
-import { aKind, type Kind, kindOf, mistyped, Unknown } from "./values.js";
+import { Time } from "./time.js";
+import { aKind, isNumeric, isWhole, type Kind, kindOf, mistyped, type Numeric, Unknown } from "./values.js";
 
 type Operator = "+" | "-" | "*" | "/" | "%";
-type Numeric = number | bigint;
 
-/** Each serves two bigints as well. */
-const OPERATIONS: Record<Operator, (a: number, b: number) => number> = {
-  "+": (a, b) => a + b,
-  "-": (a, b) => a - b,
-  "*": (a, b) => a * b,
-  "/": (a, b) => a / b,
-  "%": (a, b) => a % b,
-};
+const OPERATIONS = {
+  "+": (a: number, b: number): number => a + b,
+  "-": (a: number, b: number): number => a - b,
+  "*": (a: number, b: number): number => a * b,
+  "/": (a: number, b: number): number => a / b,
+  "%": (a: number, b: number): number => a % b,
+} as unknown as Record<Operator, <T extends Numeric>(a: T, b: T) => T>;
 
 /** Besides numbers: what each operator takes, and what it then gives. */
 const OTHER_KINDS: Record<string, Kind> = {
@@ -29,52 +28,48 @@ const OTHER_KINDS: Record<string, Kind> = {
   "timestamp - timestamp": "duration",
 };
 
-function isWhole(value: Numeric): boolean {
-  return typeof value === "bigint" || Number.isInteger(value);
+/** Two ints or two doubles go as in CEL. CEL cannot mix them; here that gives a double, or an exact whole number. */
+function calculate(operator: Operator, a: Numeric, b: Numeric): Numeric | undefined {
+  const operation = OPERATIONS[operator];
+  if ((operator === "/" || operator === "%") && Number(b) === 0) return undefined;
+  if (typeof a === "bigint" && typeof b === "bigint") return operation(a, b);
+  const rough = operation(Number(a), Number(b));
+  const isLarge = Math.max(Math.abs(Number(a)), Math.abs(Number(b)), Math.abs(rough)) > Number.MAX_SAFE_INTEGER;
+  if (isLarge && typeof a !== typeof b && isWhole(a) && isWhole(b) && (operator !== "/" || !(BigInt(a) % BigInt(b)))) {
+    const exact = operation(BigInt(a), BigInt(b));
+    return Number.isSafeInteger(Number(exact)) ? Number(exact) : exact;
+  }
+  return Number.isFinite(rough) ? rough : undefined;
 }
 
-/** Whole numbers stay exact at any size. What has a fraction is a double. */
-function calculate(operator: Operator, a: Numeric, b: Numeric, truncates: boolean): Numeric {
-  const operation = OPERATIONS[operator];
-  const rough = operation(Number(a), Number(b));
-  const small = typeof a === "number" && typeof b === "number" && Math.abs(rough) <= Number.MAX_SAFE_INTEGER;
-  if (small) return truncates ? Math.trunc(rough) : rough;
-  const divides = operator === "/" || operator === "%";
-  if (!isWhole(a) || !isWhole(b) || (divides && b === 0)) return rough;
-  const [x, y] = [BigInt(a), BigInt(b)];
-  if (operator === "/" && !truncates && x % y !== 0n) return rough;
-  return exact((operation as unknown as (a: bigint, b: bigint) => bigint)(x, y));
+function resultOf(operator: Operator, a: unknown, b: unknown, kind: Kind): unknown {
+  if (kind === "number") return calculate(operator, a as Numeric, b as Numeric);
+  if (kind === "string") return `${a}${b}`;
+  if (kind === "list") return (a as unknown[]).concat(b);
+  if (kind === "bytes") return joinBytes([a, b] as Uint8Array[]);
+  return Time.of(kind as Time["kind"], OPERATIONS[operator]((a as Time).nanoseconds, (b as Time).nanoseconds));
 }
 
 export function arithmetic(operator: Operator, left: Term, right: Term, text: string): Plan {
-  const resultOf = (a: Kind, b: Kind): Kind | undefined =>
+  const kindFrom = (a: Kind, b: Kind): Kind | undefined =>
     a === "number" && b === "number" ? "number" : OTHER_KINDS[`${a} ${operator} ${b}`];
   const clash = (a: Kind, b: Kind): string => `puts ${operator} between ${aKind(a)} and ${aKind(b)}`;
   let kind: Kind | undefined = left.kind === "number" || right.kind === "number" ? "number" : undefined;
   if (left.kind && right.kind) {
-    kind = resultOf(left.kind, right.kind);
+    kind = kindFrom(left.kind, right.kind);
     if (!kind) throw usageError(`${text} ${clash(left.kind, right.kind)}`);
   }
-  const whole = Boolean(left.whole && right.whole);
-  const byLibrary = libraryCall(`v0 ${operator} v1`, text);
   return {
     kind,
-    whole,
     run(scope) {
       const a = left.run(scope);
       const b = right.run(scope);
       if (a instanceof Unknown) return a;
       if (b instanceof Unknown) return b;
-      const gives = resultOf(kindOf(a), kindOf(b));
+      const gives = kindFrom(kindOf(a), kindOf(b));
       if (!gives) return new Unknown(text, clash(kindOf(a), kindOf(b)));
       if (!scope.afford(stepsOf(a) + stepsOf(b))) return tooCostly(text);
-      if (gives === "number") {
-        const result = calculate(operator, a as Numeric, b as Numeric, whole);
-        return typeof result === "bigint" || Number.isFinite(result)
-          ? result
-          : new Unknown(text, "divides by zero or overflows");
-      }
-      return gives === "list" ? (a as unknown[]).concat(b) : byLibrary([a, b]);
+      return resultOf(operator, a, b, gives) ?? new Unknown(text, "divides by zero or overflows");
     },
   };
 }
@@ -83,10 +78,9 @@ export function negative(term: Term): Plan {
   expectKind(term, "number");
   return {
     kind: "number",
-    whole: Boolean(term.whole),
     run(scope) {
       const value = term.run(scope);
-      return typeof value === "number" || typeof value === "bigint" ? -value : mistyped(term.text, value, "a number");
+      return isNumeric(value) ? -value : mistyped(term.text, value, "a number");
     },
   };
 }

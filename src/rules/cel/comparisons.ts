@@ -6,7 +6,8 @@ import { holds } from "./access.js";
 import { equal } from "./equal.js";
 import { stepsOf, tooCostly } from "./scope.js";
 import { type Compiler, expectKind, type Plan, type Term } from "./term.js";
-import { aKind, type Kind, kindOf, mistyped, type Truth, taken, Unknown } from "./values.js";
+import { compareText } from "./text.js";
+import { aKind, isNumeric, type Kind, kindOf, mistyped, type Truth, taken, Unknown } from "./values.js";
 
 const CHOICES: Partial<Record<ActionField, readonly string[]>> = {
   fate: ["executed", "refused", "failed", "unknown"],
@@ -68,14 +69,15 @@ export function ordering(operator: keyof typeof ORDERS, left: Term, right: Term)
     run(scope) {
       const a = left.run(scope);
       const b = right.run(scope);
-      if (typeof a === "number" && typeof b === "number") return compare(a, b);
+      if (isNumeric(a) && isNumeric(b)) return compare(a as number, b as number);
       if (a instanceof Unknown) return a;
       if (b instanceof Unknown) return b;
       const kind = kindOf(a);
       if (kind !== kindOf(b))
         return left.kind ? mistyped(right.text, b, aKind(kind)) : mistyped(left.text, a, aKind(kindOf(b)));
       if (!ORDERED.includes(kind)) return new Unknown(left.text, `is ${aKind(kind)}, which has no order`);
-      return scope.afford(stepsOf(a)) ? compare(a as number, b as number) : tooCostly(left.text);
+      if (!scope.afford(stepsOf(a))) return tooCostly(left.text);
+      return kind === "string" ? compare(compareText(a as string, b as string), 0) : compare(a as number, b as number);
     },
   };
 }

@@ -1,8 +1,8 @@
 /**
  * Turns the library's syntax tree into closures. Its own evaluator has two truth values and takes `"124" == 124` for
- * false, so whatever can meet missing evidence is worked out here, and it is left the functions of plain values.
+ * false, so it cannot say that the evidence has no answer.
  */
-import { type ASTNode, Environment, ParseError } from "@marcbachmann/cel-js";
+import type { ASTNode } from "@marcbachmann/cel-js";
 import { ACTION_FIELDS, type ActionField } from "../../evidence/action.js";
 import { nearName } from "../../report/near-name.js";
 import { brief } from "../../report/phrases.js";
@@ -10,19 +10,20 @@ import { messageOf, usageError } from "../../report/refusal.js";
 import { listOf, mapOf, select } from "./access.js";
 import { arithmetic, negative } from "./arithmetic.js";
 import { equality, membership, ordering } from "./comparisons.js";
-import { call, TYPES } from "./functions.js";
-import { fromLibrary } from "./library.js";
+import { call } from "./functions.js";
 import { choice, connective, negation } from "./logic.js";
 import { macro } from "./macros.js";
 import { Scope } from "./scope.js";
+import { literalOf, parse, requireOneReading } from "./syntax.js";
 import { type Compiler, condition, type Expression, type Pattern, type Plan, type Term } from "./term.js";
-import { kindOf, Unknown } from "./values.js";
+import { kindOf, TypeValue, Unknown } from "./values.js";
 
 const DEEPEST = 500;
-const parser: Environment = new Environment({ limits: { maxListElements: 10_000, maxMapEntries: 10_000 } });
+const TYPES: readonly string[] = ["int", "double", "string", "bool", "list", "map", "bytes", "null_type"];
 
 class Compilation implements Compiler {
   readonly fields: Set<ActionField> = new Set();
+  readonly read: Set<ActionField> = new Set();
   readonly tools: Set<string> = new Set();
   readonly patterns: Pattern[] = [];
   size = 0;
@@ -34,8 +35,8 @@ class Compilation implements Compiler {
   term(node: ASTNode): Term {
     if (++this.depth > DEEPEST) throw usageError(`it is nested past the limit of ${DEEPEST} levels`);
     const open = this.open;
-    const plan = this.plan(node);
     const text = brief(node.input.slice(node.start, node.end), 80);
+    const plan = this.plan(node, text);
     this.depth--;
     this.size++;
     if (this.open > open) return { ...plan, text };
@@ -59,21 +60,21 @@ class Compilation implements Compiler {
     return pattern;
   }
 
-  field(name: ActionField): void {
+  field(name: ActionField, isRead: boolean): void {
     this.open++;
     this.fields.add(name);
+    if (isRead) this.read.add(name);
   }
 
   tool(name: string): void {
     this.tools.add(name);
   }
 
-  private plan(node: ASTNode): Plan {
-    const text = brief(node.input.slice(node.start, node.end), 80);
+  private plan(node: ASTNode, text: string): Plan {
     const terms = (nodes: readonly ASTNode[]): Term[] => nodes.map((each) => this.term(each));
     switch (node.op) {
       case "value":
-        return { run: () => fromLibrary(node.args), whole: typeof node.args?.valueOf() === "bigint" };
+        return { run: () => literalOf(node) };
       case "id":
         return this.identifier(node.args);
       case ".":
@@ -97,6 +98,7 @@ class Compilation implements Compiler {
       case "?:":
         return choice(...(terms(node.args) as [Term, Term, Term]));
     }
+    if (node.op === "==" || node.op === "!=") requireOneReading(...node.args);
     const [left, right] = terms(node.args) as [Term, Term];
     switch (node.op) {
       case "&&":
@@ -124,22 +126,13 @@ class Compilation implements Compiler {
       this.open++;
       return { run: (scope) => scope.variables[slot] };
     }
-    if (TYPES.has(name)) return { run: () => TYPES.get(name) };
+    if (TYPES.includes(name)) return { run: () => new TypeValue([name]) };
     if (name === "action") throw usageError("action is read a field at a time, as in action.name");
     const near = nearName(name, ["action", ...this.variables, "true", "false", "null"], () => 2);
     const meant = ACTION_FIELDS.includes(name as ActionField) ? `action.${name}` : near;
     throw usageError(
       `unknown name "${brief(name)}"; ${meant ? `did you mean "${meant}"?` : `text needs quotes, and an argument is action.arguments.${brief(name)}`}`,
     );
-  }
-}
-
-function parse(text: string): ASTNode {
-  try {
-    return parser.parse(text).ast;
-  } catch (error) {
-    const where = error instanceof ParseError && error.range ? ` at character ${error.range.start + 1}` : "";
-    throw usageError(`it is not CEL${where}: ${brief(error instanceof ParseError ? error.summary : messageOf(error))}`);
   }
 }
 
@@ -162,5 +155,5 @@ export async function compileExpression(text: string, gives: "condition" | "valu
   const run = gives === "condition" ? condition(term) : term.run;
   const { fields, tools, patterns, size } = compilation;
   if (patterns.length > 0) await compilePatterns(patterns);
-  return { text: term.text, run, fields, tools, size };
+  return { text: brief(text.trim(), 80), run, fields, tools, size };
 }

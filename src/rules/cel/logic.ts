@@ -25,7 +25,6 @@ export function choice(question: Term, yes: Term, no: Term): Plan {
   const test = condition(question);
   return {
     kind: yes.kind === no.kind ? yes.kind : undefined,
-    whole: Boolean(yes.whole && no.whole),
     run(scope) {
       const answer = test(scope);
       return typeof answer === "boolean" ? (answer ? yes : no).run(scope) : answer;

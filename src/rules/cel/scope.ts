@@ -9,7 +9,7 @@ const CHARACTERS_A_STEP = 16;
 
 export function stepsOf(value: unknown): number {
   if (Array.isArray(value)) return value.length;
-  if (typeof value === "bigint") return stepsOf(value.toString(16));
+  if (typeof value === "bigint") return Number.isFinite(Number(value)) ? 0 : stepsOf(value.toString(16));
   return typeof value === "string" || value instanceof Uint8Array ? value.length / CHARACTERS_A_STEP : 0;
 }
 

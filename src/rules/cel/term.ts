@@ -10,8 +10,6 @@ export interface Plan {
   run(scope: Scope): unknown;
   /** Absent where it depends on the evidence. */
   kind?: Kind | undefined;
-  /** An `int` of CEL's, which divides without a fraction. No number from the evidence is one. */
-  whole?: boolean;
   field?: ActionField;
 }
 
@@ -36,7 +34,10 @@ export interface Compiler {
   within<Body>(variable: ASTNode, body: (slot: number) => Body): Body;
   /** Its `test` is ready once the whole expression is compiled. */
   pattern(source: string): Pattern;
-  field(name: ActionField): void;
+  /** `isRead` is false where it is only asked whether the field is there. */
+  field(name: ActionField, isRead: boolean): void;
+  /** Complete once the whole expression is compiled. */
+  readonly read: ReadonlySet<ActionField>;
   tool(name: string): void;
 }
 

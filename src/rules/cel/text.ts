@@ -1,45 +1,53 @@
-/** The string functions in which the library departs from CEL: it counts UTF-16 units, and changes the case of any letter. */
+/** CEL counts and orders strings by code point, and JavaScript by UTF-16 unit. Undefined is an error of CEL's. */
+import type { Numeric } from "./values.js";
 
-const SURROGATE: RegExp = /[\ud800-\udfff]/;
+const PAIRS: RegExp = /[\ud800-\udbff][\udc00-\udfff]/g;
+const SPACE: RegExp = /\p{White_Space}/u;
 
-function codePointsOf(text: string): string | string[] {
-  return SURROGATE.test(text) ? [...text] : text;
+export function lengthOf(text: string): number {
+  return text.replace(PAIRS, " ").length;
 }
 
-/** Undefined if the text has no such part. */
-function between(text: string, start: number, end?: number): string | undefined {
-  const points = codePointsOf(text);
-  const stop = end ?? points.length;
-  if (!Number.isInteger(start) || !Number.isInteger(stop) || start < 0 || start > stop || stop > points.length)
-    return undefined;
-  return typeof points === "string" ? points.slice(start, stop) : points.slice(start, stop).join("");
+/** Below zero if `a` comes first. */
+export function compareText(a: string, b: string): number {
+  let at = 0;
+  while (at < a.length && a.charCodeAt(at) === b.charCodeAt(at)) at++;
+  return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
 }
 
-function finder(name: "indexOf" | "lastIndexOf"): TextFunction {
-  return (text, sought: string, from?: number) => {
-    const before = from === undefined ? undefined : between(text, 0, from);
-    if (from !== undefined && before === undefined) return undefined;
-    const at = text[name](sought, before?.length);
-    return at < 0 ? at : codePointsOf(text.slice(0, at)).length;
+/** The unit at which a code point begins. */
+function unitOf(text: string, point: Numeric): number | undefined {
+  let [unit, left] = [0, Number(point)];
+  for (; left >= 1 && unit < text.length; left--) unit += text.codePointAt(unit)! > 0xffff ? 2 : 1;
+  return left === 0 ? unit : undefined;
+}
+
+export function substring(text: string, start: Numeric, end?: Numeric): string | undefined {
+  const [from, to] = [unitOf(text, start), end === undefined ? text.length : unitOf(text, end)];
+  return from === undefined || to === undefined || from > to ? undefined : text.slice(from, to);
+}
+
+export function finder(name: "indexOf" | "lastIndexOf") {
+  return (text: string, sought: string, start?: Numeric): bigint | undefined => {
+    const from = start === undefined ? undefined : unitOf(text, start);
+    if (start !== undefined && from === undefined) return undefined;
+    const at = text[name](sought, from);
+    return BigInt(at < 0 ? at : lengthOf(text.slice(0, at)));
   };
 }
 
-function split(text: string, separator: string, most = -1): string[] | undefined {
+export function split(text: string, separator: string, limit: Numeric = -1): string[] | undefined {
+  const most = Number(limit);
   if (!Number.isInteger(most)) return undefined;
   const parts = separator === "" ? [...text] : text.split(separator);
   if (most < 0 || parts.length <= most) return parts;
   return most === 0 ? [] : [...parts.slice(0, most - 1), parts.slice(most - 1).join(separator)];
 }
 
-/** It gives undefined where CEL has an error. */
-type TextFunction = (text: string, ...rest: never[]) => unknown;
-
-export const TEXT_FUNCTIONS: ReadonlyMap<string, TextFunction> = new Map<string, TextFunction>([
-  ["contains", (text, part: string) => text.includes(part)],
-  ["lowerAscii", (text) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase())],
-  ["upperAscii", (text) => text.replace(/[a-z]+/g, (letters) => letters.toUpperCase())],
-  ["substring", between],
-  ["indexOf", finder("indexOf")],
-  ["lastIndexOf", finder("lastIndexOf")],
-  ["split", split],
-]);
+/** JavaScript's own takes a byte order mark for a space, and U+0085 for none. */
+export function trim(text: string): string {
+  let [start, end] = [0, text.length];
+  while (start < end && SPACE.test(text[start]!)) start++;
+  while (start < end && SPACE.test(text[end - 1]!)) end--;
+  return text.slice(start, end);
+}

@@ -1,5 +1,6 @@
 /** The values of an expression: JSON, CEL's own few types, and the unknown. */
 import { Withheld } from "../../evidence/action.js";
+import { Time } from "./time.js";
 
 /** A result that the evidence cannot give. It is a value, so that `false && unknown` can still be false. */
 export class Unknown extends Withheld {
@@ -19,6 +20,17 @@ export class Unknown extends Withheld {
 
 export type Truth = boolean | Unknown;
 
+/** A bigint is one of CEL's ints, which divide without a fraction. Evidence gives one only for 16 digits or more. */
+export type Numeric = number | bigint;
+
+export function isNumeric(value: unknown): value is Numeric {
+  return typeof value === "number" || typeof value === "bigint";
+}
+
+export function isWhole(value: unknown): value is Numeric {
+  return typeof value === "bigint" || Number.isInteger(value);
+}
+
 /** What `type()` gives. JSON has one kind of number, so a whole one answers to both `int` and `double`. */
 export class TypeValue {
   constructor(readonly names: readonly string[]) {}
@@ -30,15 +42,13 @@ export type Members = Readonly<Record<string, unknown>>;
 
 export function kindOf(value: unknown): Kind {
   if (typeof value === "string") return "string";
-  if (typeof value === "number" || typeof value === "bigint") return "number";
+  if (isNumeric(value)) return "number";
   if (typeof value === "boolean") return "bool";
   if (value === null) return "null";
   if (Array.isArray(value)) return "list";
-  if (value instanceof Date) return "timestamp";
+  if (value instanceof Time) return value.kind;
   if (value instanceof Uint8Array) return "bytes";
-  if (value instanceof TypeValue) return "type";
-  // By its tag, so that the library need not be loaded to ask.
-  return (value as Record<symbol, unknown>)[Symbol.toStringTag] === "google.protobuf.Duration" ? "duration" : "map";
+  return value instanceof TypeValue ? "type" : "map";
 }
 
 /** "a string", "null". */
