@@ -9,19 +9,17 @@ import type { Tally } from "./tally.js";
  * Each of `waiting` may have a predecessor, but perhaps not all at once: one that needs a predecessor itself cannot
  * be the first, and one whose key is unknown has only one key. Gives a call that is then left without.
  */
-function leftWithout(waiting: readonly Call[], openers: readonly Call[]): Call | undefined {
-  const before = new Predecessors("after");
-  for (const call of openers) before.add(call);
+function leftWithout(waiting: readonly Call[], openers: Predecessors, spare: number[]): Call | undefined {
   const needy = new Map<Key, Call>();
   for (const call of waiting) {
-    if (before.placed(call)) continue;
+    if (openers.placed(call)) continue;
     if (call.perDoubt) return call;
     if (!needy.has(call.per!) || call.end < needy.get(call.per!)!.end) needy.set(call.per!, call);
   }
-  const spare = openers.filter((call) => call.perDoubt).sort((a, b) => ascending(a.start, b.start));
+  spare.sort(ascending);
   return [...needy.values()]
     .sort((a, b) => ascending(a.end, b.end))
-    .find((call, at) => at >= spare.length || spare[at]!.start > call.end);
+    .find((call, at) => at >= spare.length || spare[at]! > call.end);
 }
 
 export class After implements Clause {
@@ -29,14 +27,18 @@ export class After implements Clause {
   /** Calls that had no sure predecessor when they were listed. One listed later may still have run earlier. */
   private readonly unsettled: Call[] = [];
   /** Calls that may match `after` without needing a predecessor themselves. */
-  private readonly openers: Call[] = [];
+  private readonly openers: Predecessors = new Predecessors("after");
+  /** When each of those began whose key is unknown. */
+  private readonly spare: number[] = [];
 
   constructor(private readonly tally: Tally) {}
 
   add(call: Call): void {
     if (call.when !== false && !this.before.sure(call)) this.unsettled.push(call);
-    if (call.when !== true && possibly(call, call.after)) this.openers.push(call);
     this.before.add(call);
+    if (call.when === true || !possibly(call, call.after)) return;
+    this.openers.add(call);
+    if (call.perDoubt) this.spare.push(call.start);
   }
 
   /** A call that is missing could be the predecessor, so a gap leaves no offence sure. */
@@ -57,27 +59,29 @@ export class After implements Clause {
         if (surely(call, call.when)) waiting.push(call);
       }
     }
-    const left = waiting.length > 0 && !broken && gap === undefined ? leftWithout(waiting, this.openers) : undefined;
+    const left = !broken && gap === undefined && leftWithout(waiting, this.openers, this.spare);
     if (left) tally.offence(left, true, () => `in any order, it or another has nothing before it that matches "after"`);
   }
 }
 
 export class NeverAfter implements Clause {
+  /** Calls that had no sure predecessor when they were listed. */
   private readonly calls: Call[] = [];
-  private before: Predecessors | undefined;
+  /** For each key, where the latest of them is. */
+  private readonly latest: Map<Key, number> = new Map();
+  private readonly before: Predecessors = new Predecessors("never_after");
 
   constructor(private readonly tally: Tally) {}
 
   add(call: Call): void {
-    if (call.when !== false) this.calls.push(call);
-    if (call.never_after === false) return;
-    this.before ??= new Predecessors("never_after");
+    const sure = call.when !== false && this.before.sure(call);
+    if (sure) this.tally.offence(call, call.when, () => `it came after ${nameOf(sure)}`);
+    else if (call.when !== false) this.keep(call);
     this.before.add(call);
   }
 
   finish(): void {
     const { before, tally } = this;
-    if (!before) return;
     /** Of two calls that each match both expressions, one came after the other, even if they overlap. */
     const mutual = new Map<Key, Call>();
     for (const call of this.calls) {
@@ -92,5 +96,14 @@ export class NeverAfter implements Clause {
         if (earlier) tally.doubt(call, () => doubtAbout(call, call.when) ?? before.doubt(call, earlier));
       }
     }
+  }
+
+  /** Whatever came before a call also came before a later one, which can stand for it. A long run so holds few. */
+  private keep(call: Call): void {
+    const { calls, latest, before } = this;
+    if (call.perDoubt || !surely(call, call.when)) return void calls.push(call);
+    const at = latest.get(call.per!);
+    if (at !== undefined && calls[at]!.end < call.start && !before.possible(calls[at]!)) calls[at] = call;
+    else latest.set(call.per!, calls.push(call) - 1);
   }
 }
