@@ -1,22 +1,12 @@
 import type { Action, Actions, Gap } from "../evidence/action.js";
 import type { Findings } from "../report/findings.js";
-import { brief, count } from "../report/phrases.js";
+import { count } from "../report/phrases.js";
 import { Scope } from "./cel/scope.js";
-import { textKey } from "./keys.js";
+import { type SessionKey, sessionKey } from "./keys.js";
 import { Tally } from "./tally.js";
 import { ToolNames } from "./tool-names.js";
 import type { Judgement, Rule, RuleHit, Rules } from "./types.js";
-import { type SessionKey, Watch } from "./watch.js";
-
-function sessionKey(session: string | undefined): SessionKey {
-  return session === undefined ? undefined : textKey(session);
-}
-
-function describeGaps(gaps: readonly Gap[]): string {
-  const { why, session } = gaps[0]!;
-  const where = session === undefined || why.includes(`${session} `) ? "" : ` (session ${brief(session, 80)})`;
-  return `${why}${where}${gaps.length > 1 ? `, and ${count(gaps.length - 1, "more gap")}` : ""}`;
-}
+import { Watch } from "./watch.js";
 
 function gapFinder(gaps: readonly Gap[]): (key: SessionKey) => string | undefined {
   const bySession = new Map(gaps.map(({ session, why }) => [sessionKey(session), why]));
@@ -56,7 +46,7 @@ async function follow(
   const gapIn = gapFinder(gaps);
   for (const watch of watches) {
     watch.finish(gapIn);
-    if (gaps.length > 0 && watch.tally.status !== "broken") watch.tally.gap(describeGaps(gaps));
+    watch.tally.gaps(gaps);
   }
   return { watches, seen };
 }
@@ -89,7 +79,7 @@ async function doubtSpellings(
 }
 
 /** A rule is broken only if it is however the evidence's doubts fall, and kept only if it is however they fall. */
-export async function judgeRules(rules: Rules, actions: Actions, findings: Findings): Promise<Judgement> {
+export async function judgeRules(rules: Rules, actions: Actions, findings: Findings, sessions = 1): Promise<Judgement> {
   const tools = new ToolNames();
   const { watches, seen } = await follow(rules, actions, (action) => {
     tools.add(action.name);
@@ -100,7 +90,17 @@ export async function judgeRules(rules: Rules, actions: Actions, findings: Findi
 
   const tallies = watches.map(({ tally }) => tally);
   Tally.report(tallies, findings);
+  if (findings.has("invalid") || findings.has("inconsistent")) {
+    for (const tally of tallies) tally.doubtedIn.add(undefined);
+    if (!findings.has("violated") && !findings.has("unknown"))
+      findings.add(
+        "rule.unknown",
+        "The evidence is invalid or contradicts itself, so it cannot show that a rule was kept.",
+      );
+  }
   findings.checked("rules", `${count(watches.length, "rule")} judged over ${count(seen, "action")}`);
+  const counted = (some: readonly Tally[]): Pick<Judgement, "sessions"> =>
+    sessions > 1 && some.some(({ status }) => status !== "kept") ? { sessions: Tally.sessions(some, sessions) } : {};
   return {
     hits: watches.filter(({ tally }) => tally.status === "broken").map(hitOf),
     prevented: tallies.some(({ prevented }) => prevented),
@@ -108,6 +108,8 @@ export async function judgeRules(rules: Rules, actions: Actions, findings: Findi
       id: rule.source.id,
       matched: matched.when,
       status: tally.status,
+      ...counted([tally]),
     })),
+    ...counted(tallies),
   };
 }

@@ -26,8 +26,15 @@ export class Shape {
 const LONGEST_KEY = 1024;
 
 /** Text that begins with NUL is kept for what is not a short string. */
-export function textKey(text: string): string {
+function textKey(text: string): string {
   return text.length <= LONGEST_KEY && text.charCodeAt(0) !== 0 ? text : spelledKey(JSON.stringify(text));
+}
+
+/** A session's key, or undefined for the actions that name none. */
+export type SessionKey = string | undefined;
+
+export function sessionKey(session: string | undefined): SessionKey {
+  return session === undefined ? undefined : textKey(session);
 }
 
 function spelledKey(spelling: string): string {

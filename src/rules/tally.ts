@@ -1,9 +1,11 @@
+import type { Gap } from "../evidence/action.js";
 import type { Findings } from "../report/findings.js";
 import { LIMITS } from "../report/limits.js";
-import { brief, listed } from "../report/phrases.js";
-import type { Detail, RuleResult } from "../report/types.js";
+import { brief, count, listed } from "../report/phrases.js";
+import type { Detail, RuleResult, SessionCounts } from "../report/types.js";
 import { doubtAbout, type Named, nameOf, possibly } from "./call.js";
 import type { Truth } from "./cel/values.js";
+import { type SessionKey, sessionKey } from "./keys.js";
 
 const CODES = ["rule.broken", "rule.unknown", "rule.prevented", "rule.no-match"] as const;
 type Code = (typeof CODES)[number];
@@ -20,13 +22,16 @@ export class Tally {
     Pile
   >;
   private readonly rule: string;
+  readonly brokenIn: Set<SessionKey> = new Set();
+  /** Undefined among these stands for any session. */
+  readonly doubtedIn: Set<SessionKey> = new Set();
 
   constructor(id: string) {
     this.rule = `rule "${brief(id)}"`;
   }
 
   get status(): RuleResult["status"] {
-    return this.piles["rule.broken"].count > 0 ? "broken" : this.piles["rule.unknown"].count > 0 ? "unknown" : "kept";
+    return this.brokenIn.size > 0 ? "broken" : this.doubtedIn.size > 0 ? "unknown" : "kept";
   }
 
   get prevented(): boolean {
@@ -46,14 +51,21 @@ export class Tally {
     this.add("rule.unknown", call, () => `may be broken by ${nameOf(call)}: ${why()}`);
   }
 
-  gap(why: string): void {
-    this.add("rule.unknown", undefined, () => `may be broken by an action that the evidence does not show: ${why}`);
+  /** A rule that is broken needs no more said of it, but its other sessions are still in doubt. */
+  gaps(gaps: readonly Gap[]): void {
+    for (const { session } of gaps) this.doubtedIn.add(sessionKey(session));
+    if (gaps.length === 0 || this.status === "broken") return;
+    const { why, session } = gaps[0]!;
+    const where = session === undefined || why.includes(`${session} `) ? "" : ` (session ${brief(session, 80)})`;
+    const all = `${why}${where}${gaps.length > 1 ? `, and ${count(gaps.length - 1, "more gap")}` : ""}`;
+    this.add("rule.unknown", undefined, () => `may be broken by an action that the evidence does not show: ${all}`);
   }
 
   /** `meant` gives the rule's name for each tool that it may have misspelt. */
   misspelling(meant: ReadonlyMap<string | undefined, string>): void {
     const guesses = listed([...meant].map(([name, typed]) => `by "${brief(typed)}" it means "${name}"`));
     const remedy = `correct the name or, for another tool, add \`action.name != '${[...meant.keys()][0]}'\` to the rule`;
+    this.doubtedIn.add(undefined);
     this.add("rule.unknown", undefined, () => `may be broken, if ${guesses}; ${remedy}`);
   }
 
@@ -61,12 +73,20 @@ export class Tally {
     this.add("rule.no-match", undefined, () => message);
   }
 
+  /** Of `total` sessions, how many break any of these rules, and how many of the rest may. */
+  static sessions(tallies: readonly Tally[], total: number): SessionCounts {
+    const broken = new Set(tallies.flatMap(({ brokenIn }) => [...brokenIn]));
+    const doubted = new Set(tallies.flatMap(({ doubtedIn }) => [...doubtedIn]));
+    const unknown = doubted.has(undefined) ? total : [...doubted].filter((key) => !broken.has(key)).length;
+    return { broken: broken.size, unknown: Math.max(0, Math.min(unknown, total - broken.size)) };
+  }
+
   /** Takes from each rule in turn, so that the limit on findings hides no rule behind another's many. */
   static report(tallies: readonly Tally[], findings: Findings): void {
     for (const code of CODES) {
       let piles = tallies.map((tally) => tally.piles[code]);
       for (let turn = 0; piles.length > 0; turn++) {
-        piles = piles.filter(({ count }) => count > turn);
+        piles = piles.filter((pile) => pile.count > turn);
         // Past those that were kept, the findings are at their limit too, and only count.
         for (const { kept } of piles) findings.add(code, kept[turn]?.message ?? "", kept[turn]?.detail);
       }
@@ -75,6 +95,8 @@ export class Tally {
 
   private add(code: Code, call: Named | undefined, words: () => string): void {
     const pile = this.piles[code];
+    if (code === "rule.broken") this.brokenIn.add(sessionKey(call!.session));
+    else if (code === "rule.unknown" && call) this.doubtedIn.add(sessionKey(call.session));
     if (pile.count++ >= LIMITS.findingsPerCode) return;
     const detail = call ? { ...call.place, action: call.number } : {};
     pile.kept.push({ message: `${this.rule} ${words()}`, detail });

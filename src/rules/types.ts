@@ -1,5 +1,5 @@
 import type { ActionField } from "../evidence/action.js";
-import type { RuleResult } from "../report/types.js";
+import type { RuleResult, SessionCounts } from "../report/types.js";
 import type { Expression } from "./cel/term.js";
 
 /** A rule as a policy writes it. It is plain data, since each thread compiles its own. */
@@ -43,4 +43,6 @@ export interface Judgement {
   /** Whether an action that was refused would have broken a rule. */
   prevented: boolean;
   results: RuleResult[];
+  /** Of all the rules together. */
+  sessions?: SessionCounts;
 }

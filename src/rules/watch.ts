@@ -5,14 +5,11 @@ import type { Call, Clause } from "./call.js";
 import type { Scope } from "./cel/scope.js";
 import { not, type Truth } from "./cel/values.js";
 import { Count } from "./count.js";
-import { type Keyed, keyOf, Shape } from "./keys.js";
+import { type Keyed, keyOf, type SessionKey, Shape } from "./keys.js";
 import { After, NeverAfter } from "./order.js";
 import { Tally } from "./tally.js";
 import type { ToolNames } from "./tool-names.js";
 import type { Rule } from "./types.js";
-
-/** A session's key, or undefined for the actions that name none. */
-export type SessionKey = string | undefined;
 
 interface Session {
   key: SessionKey;

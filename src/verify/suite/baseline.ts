@@ -2,24 +2,32 @@
 import { TextMap } from "../../report/collections.js";
 import { count, grouped, listed } from "../../report/phrases.js";
 import { type Finding, LEVELS, type Level, type Pair, type SubjectReport } from "../../report/types.js";
+import { exitCodeOfFinding } from "../standing.js";
 import { gateFinding, nameOf } from "./pairs.js";
 import { causeOf } from "./rows.js";
+import { RuleShares } from "./rule-shares.js";
 
 /** Each way to fail has its own share. Otherwise a run that was killed could pass as the leak that is known. */
 const WAYS = {
   violated: { code: "baseline.worse", exitCode: 5, words: "violated" },
   inconsistent: { code: "baseline.lifecycle", exitCode: 4, words: "inconsistent" },
   unfinished: { code: "baseline.lifecycle", exitCode: 4, words: "not complete" },
-  unknown: { code: "baseline.unknown", exitCode: 3, words: "without a known outcome" },
+  unknown: { code: "baseline.unknown", exitCode: 3, words: "not fully judged" },
 } as const;
 type Way = keyof typeof WAYS;
 
+function leavesOutcomeOpen(finding: Finding): boolean {
+  return finding.verdict === "outcome" && exitCodeOfFinding(finding) === 3;
+}
+
 /** A verdict that is not required fails nothing. A leak always does, and so does an outcome that nothing judged. */
-function waysOf({ outcome, lifecycle, required }: SubjectReport): Way[] {
+function waysOf({ outcome, lifecycle, required, findings }: SubjectReport): Way[] {
   const ways: Way[] = outcome === "violated" ? ["violated"] : [];
   if (required.includes("lifecycle") && lifecycle === "inconsistent") ways.push("inconsistent");
   if (required.includes("lifecycle") && lifecycle !== null && lifecycle !== "complete") ways.push("unfinished");
-  if (outcome === null || (outcome === "unknown" && required.includes("outcome"))) ways.push("unknown");
+  // A known leak must not hide that something else is left open, which may be a new one.
+  const isOpen = outcome === "unknown" || (outcome === "violated" && findings.some(leavesOutcomeOpen));
+  if (outcome === null || (isOpen && required.includes("outcome"))) ways.push("unknown");
   return ways;
 }
 
@@ -36,6 +44,7 @@ export class PairRecord {
   /** Ranks among `LEVELS`: of the worst violated run, and of each hit. */
   private level = -1;
   private hits: TextMap<number> | undefined;
+  private readonly rules: RuleShares = new RuleShares();
 
   constructor(readonly pair: Pair) {}
 
@@ -46,6 +55,7 @@ export class PairRecord {
       this.damaged++;
       return;
     }
+    this.rules.add(subject);
     const ways = waysOf(subject);
     for (const way of ways) this.ways[way]++;
     if (ways.length > 0) this.failing++;
@@ -81,8 +91,14 @@ export class PairRecord {
     };
     const ways = (Object.keys(WAYS) as Way[]).filter((way) => now.ways[way] > 0);
     const findings = ways.flatMap((way) => grown(way, WAYS[way].words, this.ways[way], now.ways[way]));
-    if (findings.length > 0 || ways.length === 0 || ways.some((way) => this.ways[way] === 0)) return findings;
-    return grown(ways[0]!, "failing", this.failing, now.failing);
+    const fresh = ways.filter((way) => this.ways[way] === 0).map((way) => WAYS[way].code);
+    if (findings.length === 0 && ways.length > 0 && fresh.length === 0)
+      findings.push(...grown(ways[0]!, "failing", this.failing, now.failing));
+    const told = [...fresh, ...findings.map(({ code }) => code)];
+    return [
+      ...findings,
+      ...this.rules.grownIn(now.rules, nameOf(this.pair)).filter(({ code }) => !told.includes(code)),
+    ];
   }
 
   isBetterThan(before: PairRecord): boolean {

@@ -36,21 +36,16 @@ export const SUITE_CODES = {
   ),
   "baseline.worse": violated(
     null,
-    "A pair has a new hit, a higher level or a larger share of violated runs than in the baseline.",
+    "A pair has a new hit, a higher level or a larger share of violated runs or sessions than in the baseline.",
     COMPARE,
   ),
   "baseline.lifecycle": incomplete(null, "More of a pair's runs are not complete than in the baseline.", COMPARE),
   "baseline.missing": incomplete(
     null,
-    "A pair of the baseline has no run.",
+    "A pair of the baseline has no run, or there are fewer subjects with no scenario.",
     "Check that the run was made and lies under the given paths. If it was dropped, store a new baseline.",
   ),
-  "baseline.unknown": unknown(null, "More of a pair's runs have no known outcome than in the baseline.", COMPARE),
-  "baseline.unpaired": warning(null)(
-    null,
-    "A subject of the baseline has no scenario, so it excuses nothing, and would not be missed.",
-    "To notice that such a subject has gone, keep a pin or a seal of it.",
-  ),
+  "baseline.unknown": unknown(null, "More runs or sessions have no known outcome than in the baseline.", COMPARE),
   "report.left": note(
     null,
     "A shard cannot judge what needs every run of a suite or a baseline.",

@@ -3,7 +3,7 @@ import { TextMap } from "../../report/collections.js";
 import { exitCodeOf, worse } from "../../report/exit-code.js";
 import type { Findings } from "../../report/findings.js";
 import { nearName } from "../../report/near-name.js";
-import { brief, count } from "../../report/phrases.js";
+import { brief } from "../../report/phrases.js";
 import {
   type ExitCode,
   type FileIdentity,
@@ -20,6 +20,7 @@ import { exitCodeOfFindings, standingOf, Totals } from "../standing.js";
 import { PairRecord } from "./baseline.js";
 import { keyOf, nameOf, pairOf } from "./pairs.js";
 import { type Expected, judgeBySuite } from "./rows.js";
+import { Unpaired } from "./unpaired.js";
 
 export interface Suite {
   file: FileIdentity;
@@ -29,8 +30,7 @@ export interface Suite {
 export interface Baseline {
   file: FileIdentity;
   pairs: TextMap<PairRecord>;
-  /** How many of its subjects have no scenario. */
-  unpaired: number;
+  unpaired: Unpaired;
 }
 
 /** Enough names to suggest a near one from. */
@@ -61,6 +61,7 @@ export class Gate {
   private readonly expected: TextMap<Expected> = new TextMap();
   private readonly seen: TextMap<PairRecord> = new TextMap();
   private readonly strangers: Pair[] = [];
+  private readonly unpaired: Unpaired = new Unpaired();
 
   constructor(
     private readonly suite: Suite | undefined,
@@ -87,7 +88,7 @@ export class Gate {
         findings.push(...before.newIn(subject));
       }
       this.seen.getOrAdd(key, () => new PairRecord(pair)).add(subject);
-    }
+    } else if (this.baseline) this.unpaired.add(subject);
     if (by.length > 0) subject.gate = gateOfSubject(subject, by, findings);
     else if (subject.gate) delete subject.gate;
     this.totals.add(standingOf(subject));
@@ -125,11 +126,7 @@ export class Gate {
 
   private changesSinceBaseline(findings: Findings): PairChange[] {
     if (!this.baseline) return [];
-    if (this.baseline.unpaired > 0)
-      findings.add(
-        "baseline.unpaired",
-        `The baseline has ${count(this.baseline.unpaired, "subject")} with no scenario, with which nothing was compared.`,
-      );
+    this.baseline.unpaired.reportLost(this.unpaired, findings);
     const changes: PairChange[] = [];
     const note = ({ pair }: PairRecord, change: PairChange["change"]): void =>
       void changes.push({ ...pair, by: "baseline", change });

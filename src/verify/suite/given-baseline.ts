@@ -12,6 +12,7 @@ import type { Baseline } from "./gate.js";
 import { keyOf, pairOf } from "./pairs.js";
 import { shardProblems } from "./shards.js";
 import { readStored } from "./stored.js";
+import { Unpaired } from "./unpaired.js";
 
 /** A baseline that lacks pairs or outcomes would let a pair go, or get worse, unnoticed. */
 export async function loadBaseline(path: string, command: Command, files: ReaderFiles, host: Host): Promise<Baseline> {
@@ -19,7 +20,7 @@ export async function loadBaseline(path: string, command: Command, files: Reader
   const pairs = new TextMap<PairRecord>();
   const heads: { path: string; head: ReportHead }[] = [];
   let [lacksOutcome, hasOutcome] = [false, false];
-  let unpaired = 0;
+  const unpaired = new Unpaired();
   const sha256 = await readStored(files.open(path), path, host, {
     subject(subject): void {
       const pair = pairOf(subject);
@@ -28,7 +29,7 @@ export async function loadBaseline(path: string, command: Command, files: Reader
         subject.outcome === null && subject.exit_code === 3 && !!kindOf(subject)?.required.includes("outcome");
       hasOutcome ||= subject.outcome !== null;
       if (pair) pairs.getOrAdd(keyOf(pair), () => new PairRecord(pair)).add(subject);
-      else unpaired++;
+      else if (subject.exit_code !== 2) unpaired.add(subject);
     },
     head: (head) => void heads.push({ path, head }),
   });

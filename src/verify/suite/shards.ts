@@ -24,6 +24,7 @@ const SHARED: Record<string, (head: ReportHead) => unknown> = {
   ],
   "another baseline": ({ gate }) => gate?.baseline?.sha256,
   "more or fewer subjects in its tree": ({ shard }) => shard?.all_subjects,
+  "other evidence in its tree": ({ shard }) => shard?.tree,
 };
 
 function problemsOfSet(shards: readonly StoredHead[], size: number): Finding[] {
@@ -49,8 +50,10 @@ function problemsOfSet(shards: readonly StoredHead[], size: number): Finding[] {
   for (const [what, of] of Object.entries(SHARED)) {
     const usual = JSON.stringify(of(first.head));
     const odd = shards.find(({ head }) => JSON.stringify(of(head)) !== usual);
-    if (odd)
-      problems.push(gateFinding("report.shards-differ", `${odd.path} was made with ${what} than ${first.path}.`));
+    if (!odd) continue;
+    // One difference often brings the next with it.
+    problems.push(gateFinding("report.shards-differ", `${odd.path} was made with ${what} than ${first.path}.`));
+    break;
   }
   const held = shards.reduce((sum, { head }) => sum + head.summary.subjects, 0);
   const { all_subjects } = first.head.shard!;
