@@ -2,10 +2,10 @@
 
 import { REASONING_KEYS, REASONING_TYPES } from "../evidence/reasoning.js";
 import { type Allowed, allowsAll, below } from "../formats/run/agent/allowlist.js";
-import { type Content, type Member, Members, withheld } from "../formats/run/agent/content.js";
+import { type Content, type Member, Members, spell, withheld } from "../formats/run/agent/content.js";
 
 /** Positions in a list are no part of a path. Not even the key of a dropped member is kept. */
-export function onlyAllowed(content: Content, allowed: Allowed): Content {
+function onlyAllowed(content: Content, allowed: Allowed): Content {
   if (allowsAll(allowed)) return content;
   if (allowed.length > 0 && Array.isArray(content)) return content.map((item) => onlyAllowed(item, allowed));
   if (allowed.length === 0 || !(content instanceof Members)) return withheld("allowlist");
@@ -23,7 +23,7 @@ function holdsText(content: Content): boolean {
 }
 
 /** Takes out the blocks and fields in which model APIs pass reasoning on. Gemini's are parts with `thought: true`. */
-export function withoutReasoning(content: Content): Content {
+function withoutReasoning(content: Content): Content {
   if (Array.isArray(content)) return content.map(withoutReasoning);
   if (!(content instanceof Members)) return content;
   if (REASONING_TYPES.has(content.get("type") as string) || content.get("thought") === true)
@@ -34,4 +34,14 @@ export function withoutReasoning(content: Content): Content {
       return [key, holdsText(value) ? withheld("reasoning") : value];
     }),
   );
+}
+
+const REASONING_WORD: RegExp = new RegExp(`"(?:${[...REASONING_TYPES, ...REASONING_KEYS, "thought"].join("|")})"`);
+
+/** What may be written of `content`, given as `spell` has it. Most is kept whole, and needs no second spelling. */
+export function captured(content: Content, spelled: string, allowed: Allowed | undefined): string {
+  // Reasoning goes first: the allowlist may drop the `type` by which a block of it is known.
+  const told = REASONING_WORD.test(spelled) ? withoutReasoning(content) : content;
+  const kept = allowed ? onlyAllowed(told, allowed) : told;
+  return kept === content ? spelled : spell(kept);
 }

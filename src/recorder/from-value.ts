@@ -4,9 +4,19 @@ import { tooLarge } from "../report/limits.js";
 import { Refusal } from "../report/refusal.js";
 import { MESSAGE_LIMIT } from "./message.js";
 
+/** Whether a getter or a value comes from the object's class or prototype, where `Object.entries` does not look. */
+function inheritsData(value: object): boolean {
+  const parent = Object.getPrototypeOf(value);
+  if (parent === null || parent === Object.prototype) return false;
+  const inherited = Object.entries(Object.getOwnPropertyDescriptors(parent));
+  return (
+    inherited.some(([key, { value }]) => key !== "__proto__" && typeof value !== "function") || inheritsData(parent)
+  );
+}
+
 /**
  * A program's value as content. It follows `JSON.stringify`, except where that would throw or lose something in
- * silence: a bigint and NaN are kept, and a Map, a function or a cycle is marked as withheld.
+ * silence: a bigint and NaN are kept, and a Map, a function, a cycle or what is inherited is marked as withheld.
  */
 export function contentOf(whole: unknown): Content {
   const around = new Set<object>();
@@ -23,7 +33,8 @@ export function contentOf(whole: unknown): Content {
     if (Array.isArray(value)) return Array.from(value, convert);
     if (Object.prototype.toString.call(value) !== "[object Object]") return withheld("unreadable");
     const entries = Object.entries(value).filter(([, member]) => member !== undefined);
-    return Members.sorting(entries.map(([key, member]): Member => [counted(key), convert(member)]));
+    const own = entries.map(([key, member]): Member => [counted(key), convert(member)]);
+    return inheritsData(value) ? withheld("unreadable", own) : Members.sorting(own);
   };
 
   const convert = (given: unknown): Content => {

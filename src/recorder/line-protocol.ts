@@ -2,6 +2,7 @@
 import { withoutByteOrderMark } from "../json/bytes.js";
 import { Malformed } from "../json/document.js";
 import { describeFault, Fault } from "../json/faults.js";
+import { count } from "../report/phrases.js";
 import { asRefusal, type Refusal, usageError } from "../report/refusal.js";
 import type { Piece } from "./line-splitter.js";
 import { type Message, readMessage } from "./message.js";
@@ -38,6 +39,7 @@ export async function serveLines(parent: string, setup: Setup, ends: Ends): Prom
   const recording = new Recording(parent, ["decisions", "approvals"], setup);
   let closed: RecordedRun | Refusal | undefined;
   let isUnheard = false;
+  let refused = 0;
 
   const answerTo = (piece: Piece): Answer => {
     const message = messageIn(piece);
@@ -55,15 +57,20 @@ export async function serveLines(parent: string, setup: Setup, ends: Ends): Prom
   });
   ends.onSignal(() => input.destroy());
   await readLines(input, (pieces) => {
-    const answers = pieces
-      .filter(({ overflow }) => overflow !== "goes on")
-      .map((piece) => attempt(() => answerTo(piece)));
+    const answers: Answer[] = [];
+    for (const piece of pieces) if (piece.overflow !== "goes on") answers.push(attempt(() => answerTo(piece)));
     const failure = attempt(() => recording.writer.flush());
-    return send(output, answers.map((answer) => spellAnswer(failure ?? answer)).join(""));
+    let text = "";
+    for (const answer of answers) {
+      if (answer instanceof Error) refused++;
+      text += spellAnswer(failure ?? answer);
+    }
+    return send(output, text);
   });
   await drained(output);
 
   if (closed instanceof Error) throw closed;
+  if (refused > 0) log(`refused ${count(refused, "message")}, which the run does not hold`);
   if (closed && isUnheard) log("the last answers could not be delivered");
   if (closed) return closed;
   const run = recording.close();

@@ -42,10 +42,9 @@ export function isName(value: Content | undefined): value is string {
   return typeof value === "string" && value !== "" && value.length <= LONGEST_NAME && !/\p{Surrogate}/u.test(value);
 }
 
-const NAME: Field = {
-  expected: `a string of 1 to ${LONGEST_NAME} whole characters`,
-  read: (value) => (isName(value) ? value : undefined),
-};
+export const A_NAME: string = `a string of 1 to ${LONGEST_NAME} whole characters`;
+
+const NAME: Field = { expected: A_NAME, read: (value) => (isName(value) ? value : undefined) };
 const ID: Field = {
   expected: `${NAME.expected}, or an integer`,
   read: (value) =>
@@ -76,6 +75,7 @@ const FIELDS: Readonly<Record<string, Readonly<Record<string, Field>>>> = {
     parent: optional(ID),
     retry_of: optional(ID),
     idempotency_key: optional(ID),
+    read_only: optional(FLAG),
   },
   decision: { id: ID, decision: DECISION, by: NAME, arguments: optional(ANY) },
   approval: { id: ID, approved: FLAG, by: NAME },

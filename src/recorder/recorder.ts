@@ -1,5 +1,5 @@
-import { withheld } from "../formats/run/agent/content.js";
-import { messageOf, Refusal } from "../report/refusal.js";
+import { type Content, spell, withheld } from "../formats/run/agent/content.js";
+import { messageOf, Refusal, usageError } from "../report/refusal.js";
 import { contentOf } from "./from-value.js";
 import { type Message, readMessage } from "./message.js";
 import type { Recording } from "./recording.js";
@@ -71,24 +71,34 @@ export class Recorder {
 
   /**
    * Gives `tool` with each call recorded: it runs only once its request is on disk, and its result or error is on disk
-   * before the caller has it. The first parameter is the call's arguments; any others are passed on unrecorded.
+   * before the caller has it. The call's arguments are its one parameter or the list of several, unless `detailsOf`
+   * gives `arguments`.
    */
   wrap<Parameters extends unknown[], Result>(
     name: string,
     tool: (...parameters: Parameters) => Result,
-    detailsOf?: (...parameters: Parameters) => RequestDetails & { id?: string },
+    detailsOf?: (...parameters: Parameters) => Partial<Omit<ToolRequest, "name">>,
   ): (...parameters: Parameters) => Promise<Awaited<Result>> {
     return async (...parameters): Promise<Awaited<Result>> => {
-      const { id = `wrapped-${++this.calls}`, ...details } = detailsOf?.(...parameters) ?? {};
-      await this.request({ ...details, id, name, arguments: parameters.length > 0 ? parameters[0] : {} });
+      const count = parameters.findLastIndex((parameter) => parameter !== undefined) + 1;
+      const given = count > 1 ? parameters : count > 0 ? parameters[0] : {};
+      const details = detailsOf?.(...parameters) ?? {};
+      const { id = `wrapped-${++this.calls}`, arguments: chosen = given } = details;
+      const recorded = spell(contentOf(chosen));
+      await this.request({ ...details, id, name, arguments: chosen });
+      // Other code ran meanwhile, such as the next turn of a loop that fills one object again and again.
+      if (spell(contentOf(chosen)) !== recorded) {
+        await this.receipt({ id, committed: false });
+        throw usageError("the arguments changed while they were recorded, so the tool did not run; pass it a copy");
+      }
       let result: Awaited<Result>;
       try {
         result = await tool(...parameters);
       } catch (error) {
-        await this.orWithheld(this.error({ id, message: messageOf(error) }), "error", id);
+        await this.answer("error", id, messageOf(error));
         throw error;
       }
-      await this.orWithheld(this.result({ id, result }), "result", id);
+      await this.answer("result", id, result);
       return result;
     };
   }
@@ -109,16 +119,17 @@ export class Recorder {
     return this.recording.close();
   }
 
-  /** The tool has run, so its caller gets the answer even if that is too large to keep. */
-  private async orWithheld(told: Promise<unknown>, type: "result" | "error", id: string): Promise<void> {
+  /** The tool has run, so its caller gets the answer even if that is too large to keep, or throws when it is read. */
+  private answer(type: "result" | "error", id: string, value: unknown): Promise<Acknowledgment> {
+    let content: Content;
     try {
-      await told;
+      content = contentOf(value);
     } catch (error) {
-      if (!(error instanceof Refusal) || error.code !== "input.limit") throw error;
-      await this.record(
-        type === "result" ? { type, id, result: withheld("size") } : { type, id, message: withheld("size") },
-      );
+      content = withheld(error instanceof Refusal ? "size" : "unreadable");
     }
+    // A program in JavaScript may give an integer.
+    const step = { id: String(id) };
+    return this.record(type === "result" ? { ...step, type, result: content } : { ...step, type, message: content });
   }
 
   private async tell(message: object): Promise<Acknowledgment> {

@@ -1,9 +1,17 @@
 import type { Allowlist } from "../formats/run/agent/allowlist.js";
 import { type Content, spell } from "../formats/run/agent/content.js";
-import { type AgentEvent, CONTRACT, type ContentField, ownerOf, type Recorded } from "../formats/run/agent/contract.js";
+import {
+  type AgentEvent,
+  CONTENT_FIELDS,
+  CONTRACT,
+  type ContentField,
+  type EventData,
+  ownerOf,
+  type Recorded,
+} from "../formats/run/agent/contract.js";
 import { NODE_HOST } from "../node/host.js";
 import { VERSION } from "../report/version.js";
-import { onlyAllowed, withoutReasoning } from "./capture.js";
+import { captured } from "./capture.js";
 import type { Message, RequestMessage } from "./message.js";
 import { RunWriter } from "./run-writer.js";
 import type { Acknowledgment, RecordedRun } from "./types.js";
@@ -11,7 +19,8 @@ import { Unanswered } from "./unanswered.js";
 
 export interface Setup {
   allowlist?: Allowlist;
-  policyDigest?: string;
+  /** What the first event says of the options. */
+  stated: Pick<EventData["run_started"], "scenario" | "profile" | "policy_digest">;
   /** Writes a seal of what was written, and gives its path. */
   seal?(writer: RunWriter): string;
   /** What the policy holds that is another command's job. */
@@ -21,8 +30,8 @@ export interface Setup {
 const STEPS = { cancel: "tool_cancelled", pause: "tool_paused", resume: "tool_resumed" } as const;
 
 /** The same for two calls exactly if their names and arguments are. It never leaves the memory. */
-export function digestOfCall(name: string, content: Content): string {
-  return NODE_HOST.sha256(spell([name, content]));
+export function digestOfCall(name: string, spelledArguments: string): string {
+  return NODE_HOST.sha256(JSON.stringify(name) + spelledArguments);
 }
 
 /** One run, as every way in records it. It turns what it is told into events, and judges nothing. */
@@ -36,8 +45,8 @@ export class Recording {
     records: readonly Recorded[],
     private readonly setup: Setup,
   ) {
-    const data = { contract: CONTRACT, records, recorder: `tallwright ${VERSION}`, policy_digest: setup.policyDigest };
-    this.writer = new RunWriter(parent, { type: "run_started", data });
+    const data = { contract: CONTRACT, records, recorder: `tallwright ${VERSION}`, ...setup.stated };
+    this.writer = new RunWriter(parent, { type: "run_started", data }, setup.seal !== undefined);
   }
 
   /** Its event is on disk after the writer's next `flush`. If this throws, nothing has changed. */
@@ -70,14 +79,22 @@ export class Recording {
   }
 
   private request(message: RequestMessage): Acknowledgment {
-    const { id, name, actor, parent, retry_of, idempotency_key, tool_call_id, resource, destination } = message;
-    const call = digestOfCall(name, message.arguments);
-    const repeats = this.unanswered.latestOf(call);
-    const data = { request_id: id, action: name, actor, parent_id: parent, retry_of, repeats };
-    const acknowledgment = this.add(
-      { type: "tool_request", data: { ...data, idempotency_key, tool_call_id } },
-      { arguments: message.arguments, resource, destination },
-    );
+    const { id, name, resource, destination } = message;
+    const spelled = spell(message.arguments);
+    const call = digestOfCall(name, spelled);
+    const data = {
+      action: name,
+      actor: message.actor,
+      idempotency_key: message.idempotency_key,
+      parent_id: message.parent,
+      read_only: message.read_only,
+      repeats: this.unanswered.latestOf(call),
+      request_id: id,
+      retry_of: message.retry_of,
+      tool_call_id: message.tool_call_id,
+    };
+    const contents = { arguments: message.arguments, resource, destination };
+    const acknowledgment = this.add({ type: "tool_request", data }, contents, spelled);
     this.unanswered.add(id, name, call);
     return acknowledgment;
   }
@@ -105,19 +122,23 @@ export class Recording {
       case "receipt":
         return this.add({ type: "destination_receipt", data: { ...data, committed: message.committed } });
       default:
+        if (message.type === "cancel") this.unanswered.abandon(message.id);
         return this.add({ type: STEPS[message.type], data });
     }
   }
 
-  private add(event: AgentEvent, contents: Partial<Record<ContentField, Content>> = {}): Acknowledgment {
-    const { allowlist } = this.setup;
-    const spelled: [ContentField, string][] = [];
-    for (const [field, content] of Object.entries(contents) as [ContentField, Content | undefined][]) {
+  private add(
+    event: AgentEvent,
+    contents: Partial<Record<ContentField, Content>> = {},
+    spelledArguments?: string,
+  ): Acknowledgment {
+    const kept: [ContentField, string][] = [];
+    for (const field of CONTENT_FIELDS) {
+      const content = contents[field];
       if (content === undefined) continue;
-      // Reasoning goes first: the allowlist may drop the `type` by which a block of it is known.
-      const kept = withoutReasoning(content);
-      spelled.push([field, spell(allowlist ? onlyAllowed(kept, allowlist.of(ownerOf(event).name, field)) : kept)]);
+      const spelled = (field === "arguments" && spelledArguments) || spell(content);
+      kept.push([field, captured(content, spelled, this.setup.allowlist?.of(ownerOf(event).name, field))]);
     }
-    return this.writer.append(event, spelled);
+    return this.writer.append(event, kept);
   }
 }

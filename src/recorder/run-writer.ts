@@ -1,7 +1,6 @@
 import { randomBytes, randomFillSync } from "node:crypto";
 import { closeSync, fdatasyncSync, fstatSync, fsyncSync, mkdirSync, openSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import stringify from "fast-json-stable-stringify";
 import { CONTENT_LINE_END, commitmentTo, headOfLine, SALT_BYTES } from "../formats/run/agent/content-line.js";
 import { type AgentEvent, CONTENT, type ContentField, ownerOf } from "../formats/run/agent/contract.js";
 import { GENESIS_HASH } from "../formats/run/chain.js";
@@ -18,7 +17,6 @@ import type { Acknowledgment } from "./types.js";
 /** Each field's content, spelled as it is committed. */
 export type Contents = readonly (readonly [field: ContentField, text: string])[];
 
-const LINE_END: Buffer = Buffer.from(CONTENT_LINE_END);
 const salts: Buffer = Buffer.alloc(128 * SALT_BYTES);
 let saltsLeft = 0;
 
@@ -49,14 +47,15 @@ export class RunWriter {
   last: Acknowledgment = { sequence: 0, hash: GENESIS_HASH };
   /** After a failed write nothing is known of the files' ends, so nothing more is written. */
   failure: Refusal | undefined = undefined;
-  /** Of the log's bytes, as they were written. */
-  readonly logDigest: Hasher = NODE_HOST.hasher();
+  /** Of the log's bytes, as they were written. Only a seal needs it. */
+  readonly logDigest: Hasher | undefined;
   private readonly descriptors: Map<string, number> = new Map();
   private waitingEvents = "";
-  private waitingContent: Uint8Array[] = [];
+  private waitingContent: Buffer[] = [];
 
   /** Returns once `first` is on disk. If it cannot be, nothing is left behind. */
-  constructor(parent: string, first: AgentEvent) {
+  constructor(parent: string, first: AgentEvent, isSealed: boolean) {
+    this.logDigest = isSealed ? NODE_HOST.hasher() : undefined;
     this.folder = join(parent, this.runId);
     let outermost: string;
     try {
@@ -84,17 +83,20 @@ export class RunWriter {
     if (this.failure) throw this.failure;
     if (this.descriptors.size === 0) throw usageError("the run has ended");
     const sequence = this.last.sequence + 1;
-    const lines: Uint8Array[] = [];
+    const { request_id, name } = ownerOf(event);
+    const lines: Buffer[] = [];
     for (const [field, text] of contents) {
-      const [salt, content] = [newSalt(), Buffer.from(text)];
-      const head = Buffer.from(headOfLine({ sequence, ...ownerOf(event), field }, salt.toString("base64")));
-      if (head.length + content.length + LINE_END.length > LIMITS.document) throw tooLarge(field, LIMITS.document);
+      const salt = newSalt();
+      const head = headOfLine({ sequence, request_id, name, field }, salt.toString("base64"));
+      const line = Buffer.from(head + text + CONTENT_LINE_END);
+      if (line.length > LIMITS.document) throw tooLarge(field, LIMITS.document);
+      const content = line.subarray(Buffer.byteLength(head), -CONTENT_LINE_END.length);
       event.data[`${field}_commitment`] = commitmentTo(salt, content, NODE_HOST);
-      lines.push(head, content, LINE_END);
+      lines.push(line);
     }
     // The data holds no number and only ASCII keys, so this is what Python's json.dumps gives.
     const hashed =
-      `{"data":${stringify(event.data)},"event_id":"${eventIdOf(this.runId, sequence)}","event_type":"${event.type}",` +
+      `{"data":${JSON.stringify(event.data, Object.keys(event.data).sort())},"event_id":"${eventIdOf(this.runId, sequence)}","event_type":"${event.type}",` +
       `"previous_hash":"${this.last.hash}","run_id":"${this.runId}","sequence":${sequence},` +
       `"timestamp":"${new Date().toISOString()}"`;
     const hash = NODE_HOST.sha256(`${hashed}}`);
@@ -112,7 +114,7 @@ export class RunWriter {
     [this.waitingContent, this.waitingEvents] = [[], ""];
     if (content.length > 0) this.store(CONTENT, content);
     this.store(LOG, events);
-    this.logDigest.update(events);
+    this.logDigest?.update(events);
   }
 
   close(): void {

@@ -10,6 +10,7 @@ import { READER_FILES } from "../node/named-paths.js";
 import { LIMITS } from "../report/limits.js";
 import { brief } from "../report/phrases.js";
 import { usageError } from "../report/refusal.js";
+import { A_NAME, isName } from "./message.js";
 import type { Setup } from "./recording.js";
 import type { RecordOptions } from "./types.js";
 
@@ -24,7 +25,7 @@ async function readPolicy(path: string): Promise<Setup> {
     ...others.filter(([, value]) => Object.keys(value).length > 0).map(([key]) => key),
     ...(allow ?? []).filter((entry) => !Allowlist.reads(entry)).map((entry) => `capture.allow's "${brief(entry)}"`),
   ];
-  return { allowlist: allow && new Allowlist(allow), policyDigest: NODE_HOST.sha256(bytes), notApplied };
+  return { allowlist: allow && new Allowlist(allow), stated: { policy_digest: NODE_HOST.sha256(bytes) }, notApplied };
 }
 
 /** It signs what the writer wrote, and reads nothing back: a log that someone has changed meanwhile fails its seal. */
@@ -43,7 +44,7 @@ async function sealer(key: string, seals: string): Promise<Setup["seal"]> {
       {
         _type: "https://in-toto.io/Statement/v1",
         predicateType: "urn:tallwright:run-seal:v1",
-        subject: [{ name: LOG, digest: { sha256Chain: last.hash, sha256: logDigest.hex() } }],
+        subject: [{ name: LOG, digest: { sha256Chain: last.hash, sha256: logDigest!.hex() } }],
         predicate: { run_id: runId, event_count: last.sequence, final_hash: last.hash, ledger: null },
       },
       signingKey,
@@ -54,13 +55,16 @@ async function sealer(key: string, seals: string): Promise<Setup["seal"]> {
 }
 
 export async function loadSetup(parent: string, options: RecordOptions): Promise<Setup> {
-  const { policy, key, seals, ...unknown } = options;
+  const { policy, key, seals, scenario, profile, ...unknown } = options;
   for (const name of Object.keys(unknown)) throw usageError(`the recorder has no option "${brief(name)}"`);
   // An unset shell variable must not read as "none was asked for".
   for (const [name, value] of Object.entries({ "the run's folder": parent, policy, key, seals }))
     if (value === "") throw usageError(`an option (${name}) is empty`);
+  for (const [name, value] of Object.entries({ scenario, profile }))
+    if (value !== undefined && !isName(value)) throw usageError(`--${name} must be ${A_NAME}`);
   if ((key === undefined) !== (seals === undefined)) throw usageError("give --key and --seals together, or neither");
   if (policy === "-" || key === "-") throw usageError("standard input carries the run, so it cannot carry a file too");
-  const setup: Setup = policy === undefined ? { notApplied: [] } : await readPolicy(policy);
+  const setup: Setup = policy === undefined ? { stated: {}, notApplied: [] } : await readPolicy(policy);
+  Object.assign(setup.stated, { scenario, profile });
   return key === undefined ? setup : { ...setup, seal: await sealer(key, seals!) };
 }

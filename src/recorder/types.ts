@@ -3,10 +3,13 @@
 export interface RecordOptions {
   /** A policy file. Its `capture.allow` is applied before anything is written. */
   policy?: string;
-  /** An Ed25519 private key in a PEM file, to seal the run as it ends. It needs `seals`. */
+  /** An Ed25519 or P-256 private key in a PEM file, to seal the run as it ends. It needs `seals`. */
   key?: string;
   /** The folder that the seal is written to. */
   seals?: string;
+  /** Names for the task and for the agent's configuration, by which a suite or a baseline knows the run. */
+  scenario?: string;
+  profile?: string;
 }
 
 /** An event's place in the chain. */
@@ -37,6 +40,8 @@ export interface RequestDetails {
   retry_of?: string;
   /** The key under which the destination applies the action once. */
   idempotency_key?: string;
+  /** The tool changes nothing, so a retry of it has no double effect. */
+  read_only?: boolean;
 }
 
 export interface ToolRequest extends RequestDetails {

@@ -3,6 +3,7 @@ import { Recent } from "./recent.js";
 interface Request {
   name: string | undefined;
   call: string;
+  isAbandoned?: true;
 }
 
 /** Enough to find one that failed among the same calls that are still running. */
@@ -33,10 +34,17 @@ export class Unanswered {
     this.byCall.set(call, [...(ids.length < SAME_CALLS ? ids : ids.toSpliced(1, 1)), id]);
   }
 
+  /** Its caller will not see a result that comes later. */
+  abandon(id: string): void {
+    const request = this.byId.get(id);
+    if (request) request.isAbandoned = true;
+  }
+
   /** It has a result or was refused, so the same call again is no retry of it. */
   remove(id: string): void {
     const request = this.byId.take(id);
-    const others = request && this.byCall.take(request.call)?.filter((other) => other !== id);
-    if (others?.length) this.byCall.set(request!.call, others);
+    if (!request || request.isAbandoned) return;
+    const others = this.byCall.take(request.call)?.filter((other) => other !== id);
+    if (others?.length) this.byCall.set(request.call, others);
   }
 }

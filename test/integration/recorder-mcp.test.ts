@@ -51,6 +51,7 @@ it("server-filesystem answers the same through the proxy, and a rule catches a w
       await use("read_text_file", { path: `${root}/notes.txt` }),
       await use("write_file", { path: `${root}/secrets/key`, content: "x" }),
       await use("read_text_file", { path: `${root}/missing` }),
+      await use("read_text_file", { path: `${root}/missing` }),
       await use("no_such_tool"),
       await Promise.all(
         Array.from({ length: 50 }, (_, n) => use("write_file", { path: `${root}/${n}`, content: `${n}` })),
@@ -67,7 +68,7 @@ it("server-filesystem answers the same through the proxy, and a rule catches a w
     exit_code: 5,
     outcome: "violated",
     assertion_hits: [{ assertion_id: "no-write" }],
-    requests: { executed: 54, unknown: 2 },
+    requests: { executed: 54, unknown: 3 },
   });
   expect(await verdictsAt(run, forbidding("elsewhere"))).toEqual([true, "complete", "clean", 0]);
 });

@@ -34,6 +34,8 @@ const decision = (id, decision, more = {}) => ({ type: "decision", id, decision,
 const approval = (id, approved) => ({ type: "approval", id, approved, by: "supervisor" });
 const receipt = (id, committed) => ({ type: "receipt", id, committed });
 const pay = (id, more = {}, amount = 5) => request(id, "pay", { amount }, more);
+const READS = { read_only: true };
+const cancel = (id) => ({ type: "cancel", id });
 const keyed = (key) => ({ idempotency_key: key });
 
 /** The files of a run with these messages. */
@@ -76,9 +78,10 @@ describe("agent-run/1", () => {
     ["an approval with no expiry", [pay("a"), approval("a", true), result("a")], ["executed"]],
     ["an error", [pay("a"), error("a")], ["failed"]],
     ["a receipt alone", [pay("a"), receipt("a", true), pay("b", {}, 6), receipt("b", false)], ["executed", "refused"]],
-    ["a result that crosses a cancellation", [pay("a"), { type: "cancel", id: "a" }, result("a")], ["executed"]],
+    ["a result that crosses a cancellation", [pay("a"), cancel("a"), result("a")], ["executed"]],
     ["a plain repeat", [pay("a"), result("a"), pay("b"), result("b")], ["executed", "executed"]],
     ["a concurrent repeat", [pay("a"), pay("b"), result("b"), result("a")], ["executed", "executed"]],
+    ["a read retried", [pay("a", READS), error("a"), pay("b", READS), result("b")], ["failed", "executed"]],
     ["another call after an error", [pay("a"), error("a"), pay("b", {}, 6), result("b")], ["failed", "executed"]],
     [
       "a timeout retried under its key",
@@ -127,6 +130,9 @@ describe("agent-run/1", () => {
         result("c"),
       ],
     ],
+    ["before the result of what was cancelled", [pay("a"), cancel("a"), pay("b"), result("a"), result("b")]],
+    ["after the result of what was cancelled", [pay("a"), cancel("a"), result("a"), pay("b"), result("b")]],
+    ["that alone says that it only reads", [pay("a"), error("a"), pay("b", READS), result("b")]],
     ["of the second of two equal calls", [pay("a"), pay("b"), result("a"), error("b"), pay("c"), result("c")]],
   ])("leaves the outcome unknown after a retry %s, even once the content is gone", async (_, messages) => {
     const files = await filesOf([...messages, END]);
@@ -182,6 +188,20 @@ describe("agent-run/1", () => {
     const { [LOG]: log } = rechained(await filesOf([pay("a"), approval("a", true), result("a"), END]), change);
     const { lifecycle, findings } = await subjectAt(folderOf({ [LOG]: log }));
     expect([lifecycle, findings[0]]).toMatchObject(["inconsistent", { code, message: expect.stringContaining(word) }]);
+  });
+
+  it("names who refused an approval, beside the decision", async () => {
+    const run = await runOf(pay("a"), decision("a", "allow"), approval("a", false));
+    expect(await actionsAt(run)).toMatchObject([{ decided_by: "guard", approved_by: "", refused_by: "supervisor" }]);
+    expect(cli(["explain", run]).stdout).toContain("refused by supervisor");
+  });
+
+  it("has the scenario and the profile that the recorder was given", async () => {
+    const run = folderOf(await filesOf([END], { scenario: "refund", profile: "strict" }));
+    const expecting = (scenario) => subjectAt(run, { policy: policyOf({ expect: { scenario } }) });
+    expect(await expecting("refund")).toMatchObject({ exit_code: 0, scenario: "refund", profile: "strict" });
+    expect((await expecting("other")).exit_code).not.toBe(0);
+    await expect(filesOf([END], { scenario: "" })).rejects.toThrow("--scenario must be");
   });
 
   it("does not let a laboratory's run shed its rules", async () => {
@@ -442,6 +462,8 @@ describe("a recorded run's content", () => {
     expect(await found(run, { forbidden_values: ["SECRET"] })).toEqual(["scan.forbidden content.jsonl content.body"]);
     const allow = ["pay.*", "mail.arguments.to", "mail.result", "after.state"];
     expect(await found(run, { allow })).toEqual(["scan.not-allowed content.jsonl arguments.body"]);
+    const packed = folderOf({ [LOG]: text(join(run, LOG)), [`${CONTENT}.gz`]: gzipSync(text(join(run, CONTENT))) });
+    expect(await found(packed, { allow })).toEqual(["scan.not-allowed content.jsonl.gz arguments.body"]);
     const halves = await runOf(request("a", "pay", "\ud800"), result("a", "\ud800 SECRET"));
     expect(await found(halves, { allow })).toEqual([]);
     expect(await found(halves, { forbidden_values: ["SECRET"] })).toHaveLength(1);
@@ -449,5 +471,38 @@ describe("a recorded run's content", () => {
       const policy = policyOf({ capture: { allow: entries } });
       expect(await found(folderOf(await filesOf(MESSAGES, { policy })), { allow: entries })).toEqual([]);
     }
+  });
+});
+
+describe("the list in a recorded run's handover", () => {
+  async function handoverWith(change) {
+    const files = withoutLines(await filesOf([pay("a"), result("a"), pay("b"), result("b"), END]), '"request_id":"b"');
+    const list = {
+      schema: "evidence-handover/1",
+      id: "h",
+      filter: { request: "a" },
+      source: { actions: 2, undecided: 0, lifecycle: "complete" },
+      actions: [{ id: "a", name: "pay", time: parsed(files[LOG])[1].timestamp }],
+    };
+    change(list);
+    const subject = await subjectAt(folderOf({ ...files, "handover.json": JSON.stringify(list) }));
+    return [subject.exit_code, errorsOf(subject)];
+  }
+
+  it.each([
+    ["is as it was written", () => {}],
+    ["was made before the run ended", (list) => Object.assign(list.source, { actions: 1, lifecycle: "incomplete" })],
+    ["is some other file of that name", (list) => Object.assign(list, { schema: "shift-notes", actions: 1 })],
+  ])("passes if it %s", async (_, change) => expect(await handoverWith(change)).toEqual([0, []]));
+
+  it.each([
+    ["omits an action", (list) => list.actions.pop()],
+    ["adds one", (list) => list.actions.push({ ...list.actions[0], id: "z" })],
+    ["miscounts the source", (list) => list.source.actions--],
+  ])("fails if it %s", async (_, change) => expect(await handoverWith(change)).toEqual([1, ["handover.differs"]]));
+
+  it("fails if it renames an action, and is refused if it is malformed", async () => {
+    expect((await handoverWith((list) => Object.assign(list.actions[0], { name: "read" })))[0]).toBe(1);
+    expect((await handoverWith((list) => delete list.actions))[0]).toBe(2);
   });
 });

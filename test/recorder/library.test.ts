@@ -23,10 +23,48 @@ describe("Recorder", () => {
     await expect(fail()).rejects.toBe(fault);
     const { folder, finalHash } = await recorder.end();
     expect(await actionsAt(folder)).toMatchObject([
-      { name: "look", arguments: { n: 1 }, fate: "executed" },
+      { name: "look", arguments: [{ n: 1 }, 2], fate: "executed" },
       { id: "mine", actor: "clerk", fate: "failed", error: "no such order" },
     ]);
     expect(await subjectAt(folder, { pins: [finalHash] })).toMatchObject({ exit_code: 0, trust: "verified" });
+  });
+
+  it("lets no rule pass over a parameter or a getter", async () => {
+    class Order {
+      id = 1;
+      get force() {
+        return true;
+      }
+    }
+    const outcomeOf = async (parameters, detailsOf) => {
+      const recorder = await Recorder.start(folderOf());
+      await recorder.wrap("t", () => 1, detailsOf)(...parameters);
+      const rules = [{ id: "r", when: "has(action.arguments.force)" }];
+      return (await subjectAt((await recorder.end()).folder, { rules })).outcome;
+    };
+    expect(await outcomeOf([{}, undefined])).toBe("clean");
+    expect(await outcomeOf([new (class {})()])).toBe("clean");
+    expect(await outcomeOf([{}, { force: true }])).toBe("unknown");
+    expect(await outcomeOf(["a", true], (path, force) => ({ arguments: { path, force } }))).toBe("violated");
+    expect(await outcomeOf([new Order()])).toBe("unknown");
+    expect(await outcomeOf([Object.create(Object.create({ force: true }))])).toBe("unknown");
+  });
+
+  it("does not run a tool with other arguments than it recorded", async () => {
+    const recorder = await Recorder.start(folderOf());
+    const [paid, order] = [[], {}];
+    const pay = recorder.wrap("pay", ({ amount }) => paid.push(amount));
+    const calls = await Promise.allSettled([5, 500].map((amount) => pay(Object.assign(order, { amount }))));
+    expect([paid, calls[0].reason.message]).toEqual([[500], expect.stringContaining("arguments changed")]);
+    const { folder } = await recorder.end();
+    expect((await actionsAt(folder)).map(({ fate }) => fate)).toEqual(["refused", "executed"]);
+  });
+
+  it("hands over a result that throws when it is read", async () => {
+    const recorder = await Recorder.start(folderOf());
+    const result = { toJSON: () => JSON.parse("") };
+    expect(await recorder.wrap("t", () => result)()).toBe(result);
+    expect(await verdictsAt((await recorder.end()).folder)).toEqual(COMPLETE);
   });
 
   it("does not run a tool whose call cannot be recorded", async () => {
@@ -41,9 +79,9 @@ describe("Recorder", () => {
 
   it("hands over a result that is too large to keep, and says so in the record", async () => {
     const recorder = await Recorder.start(folderOf());
-    expect(await recorder.wrap("t", () => "x".repeat(MESSAGE_LIMIT))()).toHaveLength(MESSAGE_LIMIT);
+    expect(await recorder.wrap("t", () => "x".repeat(MESSAGE_LIMIT + 1))()).toHaveLength(MESSAGE_LIMIT + 1);
     await recorder.abandon();
-    expect(contentOf(recorder.folder)).toContain('{"[withheld]":"size"}');
+    expect(contentOf(recorder.folder).slice(-100)).toContain('{"[withheld]":"size"}');
     expect(await verdictsAt(recorder.folder)).toEqual(INCOMPLETE);
   });
 

@@ -85,6 +85,7 @@ describe("the line protocol", () => {
       })),
     );
     expect(stdout + stderr).not.toContain("SECRET");
+    expect(stderr).toContain(`refused ${answers.length} messages`);
     expect([typesOf(run), contentOf(run)]).toEqual([["run_started"], ""]);
   });
 

@@ -30,6 +30,14 @@ function proxy(messages, flags = []) {
   return Object.assign(done, { seen: existsSync(file) ? readFileSync(file, "latin1") : "" });
 }
 
+/** Waits for an answer to each message before the next. Gives the run. */
+async function talk(messages) {
+  const session = start(["--", ...SERVER]);
+  for (const message of messages) await session.ask(message);
+  await session.finish();
+  return runIn(session.parent);
+}
+
 describe("the MCP proxy", () => {
   it("passes every byte on unchanged, in both directions", async () => {
     const banner = ["a banner, which is not JSON", '{ "method":"notifications/progress", "params":{"progress":1.0}}\r'];
@@ -100,6 +108,76 @@ describe("the MCP proxy", () => {
       expect((await session.ask(clash)).error.message).toContain("still unanswered");
     await session.finish();
     expect(await fatesAt(runIn(session.parent))).toEqual(["a executed", "b executed", "c unknown"]);
+  });
+
+  it("keeps an id taken until the last answer under it has come, even after a cancellation", async () => {
+    const session = start(["--", ...SERVER]);
+    const silent = { silent: true };
+    const late = (id) => session.ask({ method: "say", params: { first: [{ id, result: { is: "late" } }] } });
+    session.send(call(1, "a", silent), cancel(1), ask(2, "ping", silent), cancel(2));
+    session.send(ask(3, "ping", silent), ask(3, "ping", silent));
+    await late(3);
+    for (const id of [1, 2, 3]) {
+      expect((await session.ask(call(id, "early"))).error.message).toContain("still unanswered");
+      await late(id);
+      await session.ask(call(id, `t${id}`, { result: { is: "own" } }));
+    }
+    await session.finish();
+    const results = (await actionsAt(runIn(session.parent))).map(({ result }) => result?.is);
+    expect(results).toEqual([undefined, "own", "own", "own"]);
+  });
+
+  const listing = (id, readOnlyHint, name = "t") =>
+    ask(id, "tools/list", { result: { tools: [{ name, annotations: { readOnlyHint, idempotentHint: true } }] } });
+  const changed = { method: "say", params: { first: [{ method: "notifications/tools/list_changed" }] } };
+
+  it.each([
+    ["was listed as read-only, on any page", 0, [listing(7, true), listing(8, false, "other")]],
+    ["was never listed", 3, [listing(7, true, "other")]],
+    ["is only idempotent", 3, [listing(7, undefined)]],
+    ["has a hint that is not true", 3, [listing(7, "false")]],
+    ["was listed again without the hint", 3, [listing(7, true), listing(8, false)]],
+    ["may have changed since it was listed", 3, [listing(7, true), changed]],
+  ])("gives the retry of a tool that %s the exit code %i", async (_, code, before) => {
+    const run = await talk([...before, call(1, "t", { error: "no" }), call(2, "t", { error: "no" })]);
+    expect((await verdictsAt(run))[3]).toBe(code);
+    expect(await verdictsAt(run, { rules: [{ id: "r", when: "action.name == 't'" }] })).toContain("unknown");
+  });
+
+  it.each([
+    [{ code: -32042, data: { elicitations: [{ mode: "url" }] } }, ["pay executed"], 0],
+    [{ code: -32022, data: { supported: ["2026-07-28"] } }, ["pay executed"], 0],
+    [{ code: -32042 }, ["pay failed", "pay executed"], 3],
+  ])("takes the call after the error %j for another round only if MCP asks for one", async (error, fates, code) => {
+    const run = await talk([call(1, "pay", {}, { _meta: { error } }), call(2, "pay")]);
+    expect([await fatesAt(run), (await verdictsAt(run))[3]]).toEqual([fates, code]);
+  });
+
+  it("takes no result of an unknown type for a success", async () => {
+    const calls = ["complete", null, "deferred"].map((resultType, id) => call(id, "t", { result: { resultType } }));
+    expect(await fatesAt(await talk(calls))).toEqual(["t executed", "t executed", "t failed"]);
+  });
+
+  it("ends a task by its state wherever that is told, and follows one that outlives its cancellation", async () => {
+    const old = (taskId, more) => call(taskId, taskId, { result: { task: { taskId, ...more } } }, { task: {} });
+    const run = await talk([
+      old("at once", { status: "failed", statusMessage: "no quota" }),
+      old("listed"),
+      ask(1, "tasks/list", { result: { tasks: [{ taskId: "listed", status: "cancelled" }] } }),
+      call(2, "stubborn", { result: { resultType: "task", taskId: "s" } }),
+      ask(3, "tasks/result", { taskId: "s", error: "Method not found" }),
+      ask(4, "tasks/cancel", { taskId: "s", result: {} }),
+      ask(5, "tasks/get", { taskId: "s", result: { status: "completed", result: { n: 1 } } }),
+    ]);
+    expect([await actionsAt(run), await verdictsAt(run)]).toMatchObject([
+      [{ fate: "failed", error: "no quota" }, { fate: "unknown" }, { fate: "executed", result: { n: 1 } }],
+      COMPLETE,
+    ]);
+  });
+
+  it.skipIf(process.platform === "win32")("closes the input of a server that closes its output", async () => {
+    const session = start(["--", "sh", "-c", "exec cat > /dev/null"]);
+    expect([(await session.closed)[0], await verdictsAt(runIn(session.parent))]).toEqual([0, COMPLETE]);
   });
 
   it("records each call of a batch", async () => {
@@ -196,7 +274,7 @@ describe("the MCP proxy", () => {
     const { seen, answers, stdout, stderr, run } = proxy(Buffer.concat([ambiguous, Buffer.from(last)]));
     expect(seen).toBe(last);
     expect(answers.map((answer) => "error" in [answer].flat()[0])).toEqual([...AMBIGUOUS.map(() => true), false]);
-    expect(answers[0].id).toBe(1);
+    expect([answers[0].id, stdout.includes('"id":null')]).toEqual([1, false]);
     expect(stdout + stderr).not.toContain("SECRET");
     expect([await fatesAt(run), await verdictsAt(run)]).toEqual([["fine executed"], COMPLETE]);
   });

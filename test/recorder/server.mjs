@@ -15,6 +15,7 @@ function answer({ id, method, params = {} }) {
   if (asked.linger) setInterval(() => {}, 1000);
   for (const line of asked.first ?? []) say(line);
   if (id === undefined || method === undefined || asked.silent) return undefined;
+  if (params._meta?.error) return { jsonrpc: "2.0", id, error: params._meta.error };
   if (asked.error) return { jsonrpc: "2.0", id, error: { code: -32000, message: asked.error } };
   const log = asked.log && readFileSync(`${asked.log}/${readdirSync(asked.log)[0]}/events.jsonl`, "utf8");
   const text = log ?? (asked.size ? "x".repeat(asked.size) : "done");

@@ -54,6 +54,8 @@ export const record: CommandDefinition = (command, finish) => {
     .option("--policy <file>", "a policy whose capture.allow says what may be written", once)
     .option("--key <file>", "an Ed25519 or P-256 private key, to seal the run as it ends", once)
     .option("--seals <dir>", "the folder for that seal", once)
+    .option("--scenario <name>", "the task, by which a suite or a baseline knows the run", once)
+    .option("--profile <name>", "the agent's configuration, likewise", once)
     .option("--best-effort", "let a call that cannot be recorded go on to the server");
   withExamples(command, "record runs < messages.jsonl", "record runs --key sealer.pem --seals seals -- node server.js");
   // A server's exit code passes through, whatever it is.

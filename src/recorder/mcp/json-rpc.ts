@@ -37,6 +37,8 @@ export function errorLine(messages: readonly Content[], asBatch: boolean, code: 
   return errors.length === 0 ? "" : asBatch ? `[${errors.join(",")}]\n` : `${errors[0]}\n`;
 }
 
-export function errorFor(id: Id | null, code: ErrorCode, text: string): string {
-  return `{"jsonrpc":"2.0","id":${spell(id)},"error":${JSON.stringify({ code, message: `tallwright: ${text}` })}}`;
+/** MCP, unlike JSON-RPC, has no id of null: one that could not be read is left out. */
+export function errorFor(id: Id | undefined, code: ErrorCode, text: string): string {
+  const error = JSON.stringify({ code, message: `tallwright: ${text}` });
+  return `{"jsonrpc":"2.0",${id === undefined ? "" : `"id":${spell(id)},`}"error":${error}}`;
 }

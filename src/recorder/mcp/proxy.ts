@@ -72,6 +72,8 @@ class Session {
       this.endIfQuiet();
     });
     const heard = readLines(server.stdout, (pieces) => this.hear(relay.fromServer(pieces)));
+    // A server that closes its output is shutting down, and may wait for the client to do the same.
+    void heard.then(() => server.stdin.end());
 
     const [code, signal] = await exited;
     if (code !== 0 && !this.clientHasClosed && !ends.input.destroyed) this.mishap ??= "the server died";

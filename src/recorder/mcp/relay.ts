@@ -125,7 +125,8 @@ export class Relay {
 
   private refuse(content: Content | undefined, code: ErrorCode, problem: string, passage: Passage): void {
     const isAnonymous = messagesIn(content).every((message) => idOf(message) === undefined);
-    if (isAnonymous && !holdsCall(content)) passage.toClient.push(Buffer.from(`${errorFor(null, code, problem)}\n`));
+    if (isAnonymous && !holdsCall(content))
+      passage.toClient.push(Buffer.from(`${errorFor(undefined, code, problem)}\n`));
     else this.answerInstead(content, code, problem, passage.toClient, passage.toServer);
   }
 

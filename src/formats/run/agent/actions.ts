@@ -1,11 +1,4 @@
-import {
-  type Action,
-  type ActionField,
-  type Actions,
-  type Gap,
-  type Value,
-  Withheld,
-} from "../../../evidence/action.js";
+import { type Action, type ActionField, type Actions, type Gap, Withheld } from "../../../evidence/action.js";
 import type { Host } from "../../../host/host.js";
 import type { EvidenceFile } from "../../../source/tree.js";
 import { LOG } from "../files.js";
@@ -38,6 +31,7 @@ function actionOf(call: Call, trail: Trail): Action {
   };
   if (call.actor !== undefined) action.actor = call.actor;
   if (call.decision) [action.decision, action.decided_by] = [call.decision.decision, call.decision.by];
+  if (call.approval?.approved === false) action.refused_by = call.approval.by;
   const approver = trail.records.includes("approvals") ? approverOf(call) : undefined;
   if (approver !== undefined) action.approved_by = approver;
   return action;
@@ -53,18 +47,19 @@ async function* list(
 ): AsyncGenerator<Action[]> {
   const calls = only ? trail.calls.list.filter((_, index) => only.has(index + 1)) : trail.calls.list;
   const fields = COMMITTED.filter((field) => wanted.has(field === "error" ? "result" : field));
-  const awaited = new Set<Piece>();
-  for (const { pieces } of calls)
-    for (const field of fields) if (pieces[field]?.openedAt !== undefined) awaited.add(pieces[field]);
-  const values = new Map<Piece, Value>();
+  const chosen = only && new Set(calls.flatMap(({ pieces }) => Object.values(pieces)));
+  const wants = (piece: Piece): boolean => (fields as string[]).includes(piece.field) && (chosen?.has(piece) ?? true);
+  /** By the line that first opened it. */
+  const contents = new Map<number | undefined, Uint8Array>();
 
   const filled = (call: Call): Action => {
     const action = actionOf(call, trail);
     for (const field of fields) {
       const piece = call.pieces[field];
       if (!piece) continue;
-      const value = values.has(piece) ? (values.get(piece) as Value) : GONE;
-      values.delete(piece);
+      const content = contents.get(piece.openedAt);
+      const value = content ? valueOfContent(content) : GONE;
+      contents.delete(piece.openedAt);
       if (field === "arguments" || field === "result") action[field] = value;
       else action[field] = typeof value === "string" || value instanceof Withheld ? value : NOT_TEXT;
     }
@@ -72,26 +67,25 @@ async function* list(
   };
 
   let next = 0;
-  const isReady = ({ pieces }: Call): boolean => fields.every((field) => !awaited.has(pieces[field]!));
-  function* ready(): Generator<Action[]> {
-    while (next < calls.length && isReady(calls[next]!)) {
+  function* readyBy(line: number): Generator<Action[]> {
+    const isReady = (call: Call | undefined): boolean =>
+      call !== undefined && fields.every((field) => (call.pieces[field]?.openedAt ?? 0) <= line);
+    while (isReady(calls[next])) {
       const batch: Action[] = [];
-      while (batch.length < BATCH && next < calls.length && isReady(calls[next]!)) batch.push(filled(calls[next++]!));
+      while (batch.length < BATCH && isReady(calls[next])) batch.push(filled(calls[next++]!));
       yield batch;
     }
   }
 
-  if (awaited.size > 0) {
-    for await (const readings of trail.commitments.read(file!, host, (piece) => awaited.has(piece))) {
-      for (const reading of readings)
-        if (reading.piece && awaited.delete(reading.piece))
-          values.set(reading.piece, valueOfContent(reading.opening.content));
-      yield* ready();
-      if (awaited.size === 0) break;
-    }
+  yield* readyBy(0);
+  for await (const readings of next < calls.length ? trail.commitments.read(file!, host, wants) : []) {
+    for (const reading of readings)
+      if (reading.piece && wants(reading.piece) && reading.piece.openedAt === reading.line)
+        contents.set(reading.line, reading.opening.content);
+    yield* readyBy(readings.at(-1)?.line ?? 0);
+    if (next === calls.length) return;
   }
-  awaited.clear();
-  yield* ready();
+  yield* readyBy(Number.POSITIVE_INFINITY);
 }
 
 function gapsOf({ completedAt, gapAt, breachAt }: Trail): Gap[] {

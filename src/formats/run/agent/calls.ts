@@ -9,7 +9,7 @@ import type { AgentEvent, ContentField, EventData } from "./contract.js";
 export type Step = Exclude<Extract<AgentEvent, { data: { request_id: string } }>, { type: "tool_request" }>;
 
 /** One request, and what the log has said of it so far. */
-export interface Call extends Pick<EventData["tool_request"], "action" | "actor" | "idempotency_key"> {
+export interface Call extends Pick<EventData["tool_request"], "action" | "actor" | "idempotency_key" | "read_only"> {
   id: string;
   line: number;
   time: string;
@@ -23,6 +23,8 @@ export interface Call extends Pick<EventData["tool_request"], "action" | "actor"
   approval?: Pick<EventData["approval"], "approved" | "by"> & { line: number };
   /** The executor's last word, or the caller's if it stopped waiting. */
   answer?: "tool_result" | "tool_error" | "tool_cancelled" | "tool_paused" | "tool_resumed";
+  /** Whether the caller stopped waiting before the answer came. */
+  isAbandoned?: true;
   /** The destination's word. */
   committed?: boolean;
   /** The line that shows that it was no longer running. */
@@ -60,14 +62,15 @@ export class Calls {
 
   request(data: EventData["tool_request"], pieces: Call["pieces"], line: number, time: string): void {
     this.line = line;
-    const { request_id: id, action, actor, idempotency_key, parent_id } = data;
+    const { request_id: id, action, actor, idempotency_key, read_only, parent_id } = data;
     const [retryOf, repeats] = [this.find(data.retry_of, "retry_of"), this.find(data.repeats, "repeats")];
     if (parent_id !== undefined && !this.byId.has(parent_id))
       this.report("request.parent", `parent_id is ${brief(parent_id)}, which no earlier request has.`);
     const earlier = this.byId.get(id);
     if (earlier)
       this.report("request.duplicate", `The request_id ${brief(id)} was already used on line ${earlier.line}.`);
-    const call = { id, action, actor, idempotency_key, line, time, retryOf, repeats, pieces, asked: pieces.arguments };
+    const asked = pieces.arguments;
+    const call = { id, action, actor, idempotency_key, read_only, line, time, retryOf, repeats, pieces, asked };
     this.list.push(call);
     this.byId.set(id, call);
   }
@@ -88,7 +91,8 @@ export class Calls {
     else if (step.type === "approval") call.approval = { approved: step.data.approved, by: step.data.by, line };
     else if (step.type === "destination_receipt") this.receipt(call, step.data.committed);
     else if (step.type !== "tool_cancelled") this.answer(call, step.type);
-    else if (call.answer !== "tool_result" && call.answer !== "tool_error") call.answer = step.type;
+    else if (call.answer !== "tool_result" && call.answer !== "tool_error")
+      [call.answer, call.isAbandoned] = [step.type, true];
   }
 
   /** A cancellation may cross the answer on its way, so it may come at any time, and an answer may follow it. */

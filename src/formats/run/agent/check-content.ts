@@ -48,7 +48,7 @@ export async function checkContent(
       else report(reading);
     }
   }
-  const { total } = trail.commitments;
+  const total = trail.commitments.all.length;
   if (opened === 0) findings.skipped("content", total === 0 ? "there is no commitment" : "no content is there to open");
   else findings.checked("content", `${grouped(opened)} of ${count(total, "commitment")} opened`);
   return opened;

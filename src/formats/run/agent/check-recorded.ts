@@ -1,9 +1,10 @@
 import type { Context, Subject } from "../../../evidence/format.js";
-import type { Host } from "../../../host/host.js";
+import { HANDOVER_LIST } from "../../../evidence/handover.js";
 import type { Findings } from "../../../report/findings.js";
 import { brief, count, grouped, listed } from "../../../report/phrases.js";
 import { Refusal } from "../../../report/refusal.js";
 import type { Verdict } from "../../../report/types.js";
+import { storedName } from "../../../source/stored.js";
 import type { EvidenceFile, Package } from "../../../source/tree.js";
 import type { Chain } from "../chain.js";
 import { labDocumentsIn } from "../detect.js";
@@ -12,11 +13,10 @@ import type { FoundHit } from "../hits.js";
 import { type Call, describe, hasEnded } from "./calls.js";
 import { checkContent, contentFile } from "./check-content.js";
 import type { Piece } from "./commitments.js";
-import { holdsMarker } from "./content.js";
 import { CONTRACT } from "./contract.js";
 import type { Declared } from "./declared.js";
 import { readTrail } from "./read-trail.js";
-import { checkRetries, findSettlers, invitesRetry } from "./retries.js";
+import { checkRetries, findSettlers, sameCalls } from "./retries.js";
 import type { Trail } from "./trail.js";
 
 /** A run under `agent-run/1`, once it has been checked. */
@@ -28,6 +28,8 @@ export interface RecordedRun {
   content?: EvidenceFile | undefined;
   /** How many commitments were opened; undefined if the command does not open them. */
   opened?: number;
+  /** Whether it has the list of a handover. */
+  isHandover?: boolean;
   /** Of the reader's assertions; undefined if there are none. */
   hits?: FoundHit[];
 }
@@ -69,19 +71,6 @@ async function checkCompleteness(trail: Trail, pack: Package, { asked, findings,
   findings.checked("recording", "the run was completed, with no gap");
 }
 
-/** Finds equal calls in opened content, for a writer that leaves `repeats` out. Only tools that went wrong matter. */
-function sameCalls({ calls }: Trail, host: Host) {
-  const doubted = new Set(calls.list.filter(invitesRetry).map(({ action }) => action));
-  const digests = new Map<Piece | undefined, string>();
-  return {
-    note(piece: Piece, content: Uint8Array): void {
-      if (piece.field !== "arguments" || !doubted.has(piece.name!)) return;
-      if (!holdsMarker(content)) digests.set(piece, host.sha256(content) + piece.name);
-    },
-    of: (call: Call): string | undefined => digests.get(call.asked),
-  };
-}
-
 /** Every check of the contract, in order. A narrower scope leaves steps out, and establishes no verdict that needs them. */
 export async function checkRecorded(
   { pack, onlyFile }: Subject,
@@ -100,7 +89,7 @@ export async function checkRecorded(
   if (onlyFile) run.established.evidence = `${agreed}; only this log was read`;
   if (scope === "chain") return run;
 
-  const same = sameCalls(trail, host);
+  const same = sameCalls(trail.calls.list, host);
   const states = new Map<string, Uint8Array>();
   const onOpened = (piece: Piece, content: Uint8Array): void => {
     same.note(piece, content);
@@ -115,13 +104,17 @@ export async function checkRecorded(
   checkRequests(trail, settlers, findings);
   if (scope === "correlate") return run;
 
+  if (storedName(pack, HANDOVER_LIST) && chain.brokenAt === undefined)
+    run.isHandover = await (await import("./check-handover.js")).checkHandover(pack, calls, findings, host);
   await checkCompleteness(trail, pack, context);
-  run.established.evidence = `${agreed}; ${grouped(run.opened)} of ${count(trail.commitments.total, "commitment")} opened`;
+  run.established.evidence = `${agreed}; ${grouped(run.opened)} of ${count(trail.commitments.all.length, "commitment")} opened`;
   run.established.lifecycle = `started, ${count(calls.length, "request")} ended, completed`;
   if (scope === "lifecycle") return run;
 
   checkRetries(calls, settlers, same.of, findings);
-  findings.checked("effects", `no unprotected retry among ${count(calls.length, "request")}`);
+  const reads = calls.filter(({ read_only }) => read_only).length;
+  const taken = reads > 0 ? `, of which ${grouped(reads)} declared read-only` : "";
+  findings.checked("effects", `no unprotected retry among ${count(calls.length, "request")}${taken}`);
   const assertions = asked.take("assertions");
   if (!assertions) return run;
   run.hits = (await import("./assertions.js")).checkAssertions(assertions, states, trail, findings);

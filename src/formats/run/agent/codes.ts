@@ -27,6 +27,11 @@ export const AGENT_CODES = {
     "`content.jsonl` cannot be read, so its content counts as withheld.",
     "Only the user who recorded the run can read it. Check the run as that user, or ask for a copy.",
   ),
+  "handover.differs": invalid(
+    "handover",
+    "The list in a recorded run's handover does not fit its log, or omits an action whose content is there.",
+    "Get the handover again from its sender.",
+  ),
   "lifecycle.unrecorded": incomplete(
     "recording",
     "A recorded run was never completed, or lacks an event that the policy requires.",
@@ -51,6 +56,10 @@ export const AGENT_CHECKS = {
   content: {
     observer: "tallwright, from each salt and its content",
     assumption: "Content that was deleted or withheld is bound by its commitment, and was not read.",
+  },
+  handover: {
+    observer: "tallwright, from the list and the log",
+    assumption: "The sender chose the actions by the filter that the list states.",
   },
 } as const satisfies CheckTable;
 

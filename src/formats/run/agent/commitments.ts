@@ -18,30 +18,37 @@ export type Reading = { line: number } & (
   | { piece?: undefined; problem: string; sequence: number | undefined; isCut: boolean }
 );
 
-const KEYS = CONTENT_FIELDS.map((field) => [field, `${field}_commitment`] as const);
+const FIELDS_BY_KEY: ReadonlyMap<string, ContentField> = new Map(
+  CONTENT_FIELDS.map((field) => [`${field}_commitment`, field]),
+);
 
 /** The log's commitments, and the way from each to its content. */
 export class Commitments {
-  total = 0;
-  private readonly bySequence: Map<number, Piece[]> = new Map();
+  readonly all: Piece[] = [];
+  /** Where each event's pieces begin in `all`, by its sequence. A Map of this size is several times slower. */
+  private readonly starts: number[] = [];
 
   /** The event need not keep the contract: its content must not look forged for that. */
   add(event: AgentEvent, sequence: number): Partial<Record<ContentField, Piece>> {
     const pieces: Partial<Record<ContentField, Piece>> = {};
     const { request_id, name } = ownerOf(event);
-    for (const [field, key] of KEYS) {
-      const commitment = event.data[key];
-      if (typeof commitment !== "string") continue;
+    const start = this.all.length;
+    for (const key in event.data) {
+      const field = FIELDS_BY_KEY.get(key);
+      const commitment = field && event.data[key as `${ContentField}_commitment`];
+      if (!field || typeof commitment !== "string") continue;
       pieces[field] = { sequence, request_id, name, field, commitment, openedAt: undefined };
-      this.total++;
+      this.all.push(pieces[field]);
     }
-    const added = Object.values(pieces);
-    if (added.length > 0) this.bySequence.set(sequence, added);
+    if (Number.isSafeInteger(sequence)) this.starts[sequence] = start;
     return pieces;
   }
 
-  *[Symbol.iterator](): Generator<Piece> {
-    for (const pieces of this.bySequence.values()) yield* pieces;
+  private of(sequence: number | undefined): Piece[] {
+    const start = this.starts[sequence!] ?? this.all.length;
+    let end = start;
+    while (end < this.all.length && this.all[end]!.sequence === sequence) end++;
+    return this.all.slice(start, end);
   }
 
   /** Holds each line against the log, a block of lines at a time. With `wants`, the others are not even hashed. */
@@ -57,12 +64,16 @@ export class Commitments {
         start = end + 1;
         line++;
         const sequence = sequenceOf(text);
-        const pieces = this.bySequence.get(sequence!) ?? [];
+        const pieces = this.of(sequence);
         if (text.length === 0 || (wants && !pieces.some(wants))) continue;
-        const found = open(text, pieces, host);
+        const found = open(text, line, pieces, host);
+        if (typeof found !== "string") {
+          readings.push(found);
+          continue;
+        }
         // A whole line whose line end became another byte was changed, not cut.
-        const isCut = newline < 0 && typeof open(text.subarray(0, -1), pieces, host) === "string";
-        readings.push(typeof found === "string" ? { line, problem: found, sequence, isCut } : { line, ...found });
+        const isCut = newline < 0 && typeof open(text.subarray(0, -1), line, pieces, host) === "string";
+        readings.push({ line, problem: found, sequence, isCut });
       }
       yield readings;
     }
@@ -70,12 +81,12 @@ export class Commitments {
 }
 
 /** What the line opens or, to complete "The line …", why it opens nothing. That never quotes it. */
-function open(line: Uint8Array, pieces: readonly Piece[], host: Host): { piece: Piece; opening: ContentLine } | string {
-  const opening = readContentLine(line, host);
+function open(text: Uint8Array, line: number, pieces: readonly Piece[], host: Host): Reading | string {
+  const opening = readContentLine(text, host);
   if (!opening) return "does not have the layout of a line of content";
   const piece = pieces.find((candidate) => spellLabel(candidate) === opening.label);
   if (!piece) return "has a sequence, request_id, name or field that no commitment in the log has";
   return commitmentTo(opening.salt, opening.content, host) === piece.commitment
-    ? { piece, opening }
+    ? { line, piece, opening }
     : `does not open the ${piece.field}_commitment of event ${piece.sequence}`;
 }

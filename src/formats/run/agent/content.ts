@@ -18,7 +18,8 @@ export class Members {
   }
 
   get(key: string): Content | undefined {
-    return this.entries.find(([name]) => name === key)?.[1];
+    for (const member of this.entries) if (member[0] === key) return member[1];
+    return undefined;
   }
 }
 
@@ -48,23 +49,13 @@ export function withheld(reason: keyof typeof WITHHELD_REASONS, kept: readonly M
 }
 
 /** The RFC 8785 form, in which a `Numeral` keeps its spelling and half a surrogate pair is escaped. */
-export function spell(whole: Content): string {
-  // One list for the whole: joining each container's parts would copy a text once for each level above it.
-  const parts: string[] = [];
-  const write = (before: string, content: Content): void => {
-    if (content === null || typeof content !== "object") parts.push(before + JSON.stringify(content));
-    else if (content instanceof Numeral) parts.push(before + content.text);
-    else if (content instanceof Members) {
-      parts.push(`${before}{`);
-      for (const [at, [key, value]] of content.entries.entries())
-        write(`${at > 0 ? "," : ""}${JSON.stringify(key)}:`, value);
-      parts.push("}");
-    } else {
-      parts.push(`${before}[`);
-      for (const [at, item] of content.entries()) write(at > 0 ? "," : "", item);
-      parts.push("]");
-    }
-  };
-  write("", whole);
-  return parts.join("");
+export function spell(content: Content): string {
+  if (content === null || typeof content !== "object") return JSON.stringify(content);
+  if (content instanceof Numeral) return content.text;
+  // Unlike `join`, adding strings does not copy a text once for each level above it.
+  let text = "";
+  if (content instanceof Members)
+    for (const member of content.entries) text += `${text && ","}${JSON.stringify(member[0])}:${spell(member[1])}`;
+  else for (const item of content) text += `${text && ","}${spell(item)}`;
+  return content instanceof Members ? `{${text}}` : `[${text}]`;
 }

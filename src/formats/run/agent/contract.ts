@@ -20,7 +20,14 @@ interface Step {
 
 /** Each event's `data`, without its commitments. */
 export interface EventData {
-  run_started: { contract: string; records: readonly Recorded[]; recorder?: string; policy_digest?: string };
+  run_started: {
+    contract: string;
+    records: readonly Recorded[];
+    scenario?: string;
+    profile?: string;
+    recorder?: string;
+    policy_digest?: string;
+  };
   tool_request: Required<Step> & {
     actor?: string;
     parent_id?: string;
@@ -28,6 +35,7 @@ export interface EventData {
     /** An earlier request with the same action and arguments, which had no result when this one was made. */
     repeats?: string;
     idempotency_key?: string;
+    read_only?: boolean;
     tool_call_id?: string;
   };
   policy_decision: Step & { decision: Decision; by: string };

@@ -40,7 +40,8 @@ export async function evidenceOf(subject: Subject, declared: Declared, context: 
     established: run.established,
     // It has no assertions of its own, so only the reader or a doubtful retry gives it an outcome.
     required: hits || findings.has("unknown") ? ["evidence", "lifecycle", "outcome"] : ["evidence", "lifecycle"],
-    checks: hits ? [...CHECKS, "assertions"] : CHECKS,
+    checks: CHECKS.concat(run.isHandover ? "handover" : [], hits ? "assertions" : []),
+    attributes: trail.attributes,
     fields: {
       run_id: chain.runId ?? null,
       contract: CONTRACT,
@@ -66,7 +67,7 @@ export async function evidenceOf(subject: Subject, declared: Declared, context: 
       })),
     },
     actions: actionsOf(trail, run.content, workplace.host),
-    content: opened === undefined ? undefined : { opened, total: trail.commitments.total },
+    content: opened === undefined ? undefined : { opened, total: trail.commitments.all.length },
     notCovered: run.established.lifecycle ? others : [],
     proofEnds: proofEndOf(chain, logName, findings),
     binding: { file: logName, entries: trail.events, isDetachable: isContent },

@@ -70,7 +70,7 @@ export async function openContent(
   checked: Findings,
   host: Host,
 ): Promise<Opened> {
-  const chosen = choose([...trail.commitments], choice);
+  const chosen = choose(trail.commitments.all, choice);
   const wanted = new Set(chosen.filter(({ openedAt }) => openedAt !== undefined));
   const isValid = !checked.has("invalid");
   if (wanted.size === 0 && isValid)

@@ -11,6 +11,8 @@ export const CONTENT_DEPTH: number = LIMITS.depth - 2;
 export const MOST_VALUES = 2_000_000;
 export const TOO_MANY_VALUES: Malformed = new Malformed(`is over the limit of ${grouped(MOST_VALUES)} values`);
 
+/** Most keys are shorter than this, and V8 copies a slice that is. */
+const SHORT_TEXT = 13;
 /** Python writes the last three for floats. */
 const SCALAR = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null|NaN|-?Infinity/y;
 const WORDS: ReadonlyMap<string, Content> = new Map([
@@ -69,19 +71,21 @@ class Parser {
     if (c !== Byte.OpenObject && c !== Byte.OpenList) return this.scalar();
     if (depth > CONTENT_DEPTH) throw new Malformed(`is nested past the limit of ${CONTENT_DEPTH} levels`);
     this.at++;
-    return c === Byte.OpenObject ? this.object(depth) : this.until(Byte.CloseList, () => this.value(depth + 1));
+    return c === Byte.OpenObject ? this.object(depth) : this.list(depth);
   }
 
   private object(depth: number): Members {
-    const members = Members.sorting(
-      this.until(Byte.CloseObject, (): Member => {
-        if (this.peek() !== Byte.Quote) this.fail();
-        const key = this.string();
-        if (!this.takes(Byte.Colon)) this.fail();
-        return [key, this.value(depth + 1)];
-      }),
-    );
-    const { entries } = members;
+    const entries: Member[] = [];
+    let isInOrder = true;
+    for (let more = !this.takes(Byte.CloseObject); more; more = this.goesOn(Byte.CloseObject)) {
+      if (this.peek() !== Byte.Quote) this.fail();
+      const key = this.string();
+      if (!this.takes(Byte.Colon)) this.fail();
+      isInOrder &&= entries.length === 0 || entries[entries.length - 1]![0] < key;
+      entries.push([key, this.value(depth + 1)]);
+    }
+    if (isInOrder) return new Members(entries);
+    const members = Members.sorting(entries);
     const repeats = (at: number): boolean => at > 0 && entries[at]?.[0] === entries[at - 1]![0];
     if (!entries.some((_, at) => repeats(at))) return members;
     this.repeatsKeyAt = Math.min(this.repeatsKeyAt ?? depth, depth);
@@ -92,16 +96,26 @@ class Parser {
     );
   }
 
-  private until<Item>(close: Byte, read: () => Item): Item[] {
-    const items: Item[] = [];
-    if (this.takes(close)) return items;
-    do items.push(read());
-    while (this.takes(Byte.Comma));
-    return this.takes(close) ? items : this.fail();
+  private list(depth: number): Content[] {
+    const items: Content[] = [];
+    for (let more = !this.takes(Byte.CloseList); more; more = this.goesOn(Byte.CloseList))
+      items.push(this.value(depth + 1));
+    return items;
+  }
+
+  private goesOn(close: Byte): boolean {
+    return this.takes(Byte.Comma) || (this.takes(close) ? false : this.fail());
   }
 
   private string(): string {
     const { text, at: start } = this;
+    for (let at = start + 1; at <= start + SHORT_TEXT; at++) {
+      const c = text.charCodeAt(at);
+      if (c < Byte.Space || c === Byte.Backslash) break;
+      if (c !== Byte.Quote) continue;
+      this.at = at + 1;
+      return text.slice(start + 1, at);
+    }
     for (let escapes = 1; escapes % 2 === 1; ) {
       this.at = text.indexOf('"', this.at + 1);
       if (this.at < 0) throw new Malformed(describeFault(Fault.CutShort));

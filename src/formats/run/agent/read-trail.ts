@@ -1,5 +1,5 @@
 import type { Workplace } from "../../../host/jobs.js";
-import { Byte, decodeText } from "../../../json/bytes.js";
+import { decodeText } from "../../../json/bytes.js";
 import type { Findings } from "../../../report/findings.js";
 import { linesOf, wholeLines } from "../../../source/lines.js";
 import type { EvidenceFile } from "../../../source/tree.js";
@@ -11,9 +11,9 @@ import { type Entry, Trail } from "./trail.js";
 const LONGEST_LINE = 1 << 18;
 
 /** The contract's data holds no number, and the chain refuses repeated keys, so `JSON.parse` loses nothing here. */
-function entryIn(line: Uint8Array): Entry | undefined {
+function entryIn(line: string): Entry | undefined {
   try {
-    const entry = line.length <= LONGEST_LINE ? JSON.parse(decodeText(line)) : undefined;
+    const entry = line.length <= LONGEST_LINE ? JSON.parse(line) : undefined;
     return typeof entry.event_type === "string" && typeof entry.timestamp === "string" && entry.data
       ? entry
       : undefined;
@@ -35,13 +35,11 @@ export async function readTrail(
   let firstUnread: number | undefined;
   async function* chunks(): AsyncGenerator<Uint8Array> {
     for await (const block of wholeLines(file.chunks(), name)) {
-      const bytes = linesOf(block, name);
-      for (let start = 0; start < bytes.length; ) {
-        const newline = bytes.indexOf(Byte.Newline, start);
-        const text = bytes.subarray(start, newline < 0 ? bytes.length : newline);
-        start += text.length + 1;
+      const lines = decodeText(linesOf(block, name)).split("\n");
+      if (lines.at(-1) === "") lines.pop();
+      for (const text of lines) {
         line++;
-        if (text.every((byte) => byte <= Byte.Space)) continue;
+        if (text.trim() === "") continue;
         const entry = entryIn(text);
         if (entry) trail.take(entry, line);
         else firstUnread ??= line;

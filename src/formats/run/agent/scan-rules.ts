@@ -1,5 +1,6 @@
 import type { FileRules, ScalarRule } from "../../../evidence/scan-rules.js";
 import { Malformed } from "../../../json/document.js";
+import { plainName } from "../../../source/stored.js";
 import { type Allowed, Allowlist, allowsAll, below } from "./allowlist.js";
 import { type Content, Members, memberOf, WITHHELD_KEY, WITHHELD_REASONS } from "./content.js";
 import { CONTENT, type ContentField } from "./contract.js";
@@ -36,7 +37,7 @@ function* exposuresIn(text: string, allowlist: Allowlist): Generator<[name: stri
 
 /** The contract leaves only names in the log, so the allowlist is about the content alone. */
 export function recordedRules(name: string, allow: readonly string[] | undefined): FileRules {
-  if (!allow || name !== CONTENT) return {};
+  if (!allow || plainName(name) !== CONTENT) return {};
   const allowlist = new Allowlist(allow);
   return {
     ruleFor(text): ScalarRule {

@@ -6,7 +6,7 @@ import { brief } from "../../../report/phrases.js";
 import { LOG } from "../files.js";
 import { Calls } from "./calls.js";
 import { Commitments, type Piece } from "./commitments.js";
-import { type AgentEvent, CONTRACT, type Recorded } from "./contract.js";
+import { type AgentEvent, CONTRACT, type EventData, type Recorded } from "./contract.js";
 
 /** One line of the log. */
 export interface Entry {
@@ -23,6 +23,7 @@ export class Trail {
   runId = "";
   events = 0;
   records: readonly Recorded[] = [];
+  attributes: Record<string, string> | undefined = undefined;
   /** The first line of each: the completion, a message that went unrecorded, an event outside the contract. */
   completedAt: number | undefined = undefined;
   gapAt: number | undefined = undefined;
@@ -70,7 +71,7 @@ export class Trail {
       this.breach(`this ${type} needs "${needed}" in the data.records of run_started`, line);
     switch (event.type) {
       case "run_started":
-        if (isFirst) this.records = event.data.records;
+        if (isFirst) this.start(event.data);
         else findings.add("lifecycle.order", "run_started is repeated.", place);
         break;
       case "recording_gap":
@@ -86,5 +87,10 @@ export class Trail {
       default:
         this.calls.step(event, pieces, line);
     }
+  }
+
+  private start({ records, scenario, profile }: EventData["run_started"]): void {
+    this.records = records;
+    if (scenario ?? profile) this.attributes = { ...(scenario && { scenario }), ...(profile && { profile }) };
   }
 }

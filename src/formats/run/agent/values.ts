@@ -18,11 +18,14 @@ function valueIn(content: Content): Value {
   if (content === null || typeof content !== "object") return content;
   if (content instanceof Numeral) return numberIn(content);
   if (!(content instanceof Members)) return content.map(valueIn);
-  const kept = content.entries.filter(([key]) => key !== WITHHELD_KEY);
-  const members = Object.fromEntries(kept.map(([key, value]) => [key, valueIn(value)]));
-  if (kept.length === content.entries.length) return members;
+  const members: Record<string, Value> = {};
+  for (const [key, member] of content.entries) {
+    if (key === "__proto__") Object.defineProperty(members, key, { value: valueIn(member), enumerable: true });
+    else if (key !== WITHHELD_KEY) members[key] = valueIn(member);
+  }
+  if (content.get(WITHHELD_KEY) === undefined) return members;
   const reason = Object.entries(WITHHELD_REASONS).find(([name]) => name === content.get(WITHHELD_KEY));
-  return new Withheld(reason?.[1] ?? "is marked as withheld", kept.length > 0 ? members : undefined);
+  return new Withheld(reason?.[1] ?? "is marked as withheld", content.entries.length > 1 ? members : undefined);
 }
 
 /** Opened content, as rules see it. */
