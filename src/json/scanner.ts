@@ -27,7 +27,6 @@ function isDigit(byte: number): boolean {
  * validates UTF-8, which native code does many times faster.
  */
 export class Scanner {
-  readonly output: Canonical = new Canonical();
   /** Where the last scan stopped in the input: at its fault, or at the newline that ends it. */
   position = 0;
   private input: Uint8Array = new Uint8Array(0);
@@ -37,6 +36,8 @@ export class Scanner {
   private readonly outerMember: Int32Array = new Int32Array(LIMITS.depth + 1);
   private readonly firstMember: Int32Array = new Int32Array(LIMITS.depth + 1);
   private readonly unsorted: Uint8Array = new Uint8Array(LIMITS.depth + 1);
+
+  constructor(readonly output: Canonical = new Canonical()) {}
 
   /** Copies the input and ends it with a newline, which stops every loop below without a bounds test. */
   load(bytes: Uint8Array): void {
