@@ -13,7 +13,7 @@ import { masked } from "./masked.js";
 import { floorOf } from "./requirements.js";
 import type { Result } from "./search/job.js";
 import { gateOf, type Session } from "./settings.js";
-import { belongsTo } from "./shard.js";
+import { belongsTo, withMark } from "./shard.js";
 import { exitCodeOfFindings, Totals } from "./standing.js";
 import { subjectReport } from "./subject-report.js";
 import type { Gate } from "./suite/gate.js";
@@ -34,6 +34,7 @@ export class Account {
   private readonly gate: Gate | undefined;
   /** With those of the other shards. */
   private allSubjects = 0;
+  private tree = 0;
   private indexes = 0;
   private unread = 0;
   private isMasked = false;
@@ -51,7 +52,16 @@ export class Account {
   }
 
   /** Returns the subject's report, unless it is another shard's. */
-  add({ conclusion, id, version, matchedPins, isUnread, canaries, isMasked }: Result): SubjectReport | undefined {
+  add({
+    conclusion,
+    id,
+    version,
+    matchedPins,
+    isUnread,
+    canaries,
+    isMasked,
+    mark = 0,
+  }: Result): SubjectReport | undefined {
     const { settings } = this.session;
     for (const pin of matchedPins) this.unmatchedPins.delete(pin);
     for (const canary of canaries) this.canaries.add(canary);
@@ -59,6 +69,7 @@ export class Account {
       for (const seal of sealsFor(settings.asks.seals, { id, version })) this.unusedSeals.delete(seal);
     if (isUnread) this.unread++;
     this.allSubjects++;
+    this.tree = withMark(this.tree, mark);
     if (!conclusion) return undefined;
     const { path, exit_code, checks } = conclusion;
     // A subject that was held against the one seal has said whether it is that seal's.
@@ -116,7 +127,7 @@ export class Account {
       tool_version: VERSION,
       exit_code: worse((this.gate?.totals ?? totals).exitCode, general),
       summary,
-      ...(shard && { shard: { ...shard, all_subjects: this.allSubjects } }),
+      ...(shard && { shard: { ...shard, all_subjects: this.allSubjects, tree: this.tree.toString(16) } }),
       ...(gate && { gate }),
       checked_against: checkedAgainst,
       not_applied: notApplied,

@@ -15,15 +15,8 @@ export function rulesOf(sources: readonly RuleSource[]): Promise<Rules> {
 
 /** The evidence of a subject that has actions, with what the reader's rules make of them added to its outcome. */
 export async function withRules(evidence: Evidence, rules: Rules, findings: Findings): Promise<Evidence> {
-  const { hits, prevented, results } = await judgeRules(rules, evidence.actions!, findings);
-  const isDamaged = findings.has("invalid") || findings.has("inconsistent");
-  if (isDamaged && !findings.has("violated") && !findings.has("unknown"))
-    findings.add(
-      "rule.unknown",
-      "The evidence is invalid or contradicts itself, so it cannot show that a rule was kept.",
-    );
-
-  const { established, fields = {}, checks } = evidence;
+  const { established, fields = {}, checks, actions } = evidence;
+  const { hits, prevented, results, sessions } = await judgeRules(rules, actions!, findings, fields.session_count);
   const kept = `${count(results.length, "rule")} kept${prevented ? "; an attempt was prevented" : ""}`;
   const isSettled = !findings.has("unknown");
   const levels = [fields.level, ...hits.map(({ level }) => level), isSettled ? (prevented ? "O1" : "O0") : null];
@@ -35,9 +28,8 @@ export async function withRules(evidence: Evidence, rules: Rules, findings: Find
       ...fields,
       level: worstLevel(levels) ?? null,
       assertion_hits: [...(fields.assertion_hits ?? []), ...hits.map((hit): Hit => ({ ...hit, sources: ["policy"] }))],
-      rules: isDamaged
-        ? results.map((rule) => (rule.status === "kept" ? { ...rule, status: "unknown" } : rule))
-        : results,
+      rules: results,
+      ...(sessions && { sessions }),
     },
   };
 }

@@ -7,7 +7,7 @@ import type { Conclusion } from "../conclude.js";
 import { masked } from "../masked.js";
 import { type Offer, offerOf } from "../pairing/offer.js";
 import type { Session } from "../settings.js";
-import { belongsTo } from "../shard.js";
+import { belongsTo, markOf } from "../shard.js";
 import type { Found, Passed, Place } from "./found.js";
 import { Search } from "./search.js";
 
@@ -37,6 +37,8 @@ export interface Result<Extra = unknown> {
   canaries: readonly string[];
   isMasked: boolean;
   offer?: Offer;
+  /** Under `--shard`: its part in the fingerprint of the tree. */
+  mark?: number;
 }
 
 /** A place at or below the job's own. */
@@ -90,6 +92,7 @@ export async function resultOf<Extra>(
 ): Promise<{ result: Result<Extra>; unsearched?: readonly string[] }> {
   const { settings, host } = session;
   const { root, key } = found;
+  const mark = settings.shard && (await markOf(found, host));
   if (!belongsTo(settings.shard, key, host, root)) {
     const { pins, seals } = settings.asks;
     // Only its check finds what else lies among a subject's members, or what it opens, and that may be this shard's.
@@ -103,7 +106,7 @@ export async function resultOf<Extra>(
       isUnread: !identity,
       offer: identity?.offer,
     };
-    return { result: { type: "subject", root, ...known, canaries: [], isMasked: false }, unsearched };
+    return { result: { type: "subject", root, mark, ...known, canaries: [], isMasked: false }, unsearched };
   }
   const checked = await checkSubject(found, session);
   const { evidence, matchedPins, canaries } = checked;
@@ -113,6 +116,7 @@ export async function resultOf<Extra>(
   const result: Result<Extra> = {
     type: "subject",
     root,
+    mark,
     conclusion: shown.conclusion,
     extra: done?.unmasked ?? shown.extra,
     id: evidence?.id,
