@@ -19,7 +19,7 @@ const caught = (promise) => promise.catch(({ message, code }) => ({ message, cod
 async function sameBothWays(server, capabilities, talk) {
   const parent = folderOf();
   const answers = [];
-  for (const before of [[], [BIN, "record", parent, "--", process.execPath]]) {
+  for (const before of [[], [BIN, "record", parent, "--trust-read-only", "--", process.execPath]]) {
     const client = new Client({ name: "test", version: "1" }, { capabilities });
     if (capabilities.sampling) {
       const sampled = { role: "assistant", model: "m", content: { type: "text", text: "sampled" } };

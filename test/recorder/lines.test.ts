@@ -123,6 +123,7 @@ describe("the line protocol", () => {
     [["--policy", policyOf({ captur: {} })], 'did you mean "capture"'],
     [["--policy", policyOf({ rules: [{ id: "r", when: "action.nmae == 1" }] })], 'rule "r"'],
     [["--best-effort"], "needs a server's command"],
+    [["--trust-read-only"], "needs a server's command"],
     [["--"], "after --"],
     [["second-folder"], "after --"],
     [["--", "/no/such/server"], "cannot start /no/such/server"],

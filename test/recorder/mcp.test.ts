@@ -31,8 +31,8 @@ function proxy(messages, flags = []) {
 }
 
 /** Waits for an answer to each message before the next. Gives the run. */
-async function talk(messages) {
-  const session = start(["--", ...SERVER]);
+async function talk(messages, flags = []) {
+  const session = start([...flags, "--", ...SERVER]);
   for (const message of messages) await session.ask(message);
   await session.finish();
   return runIn(session.parent);
@@ -133,13 +133,14 @@ describe("the MCP proxy", () => {
 
   it.each([
     ["was listed as read-only, on any page", 0, [listing(7, true), listing(8, false, "other")]],
+    ["was listed so by a server that nobody vouches for", 3, [listing(7, true)], []],
     ["was never listed", 3, [listing(7, true, "other")]],
     ["is only idempotent", 3, [listing(7, undefined)]],
     ["has a hint that is not true", 3, [listing(7, "false")]],
     ["was listed again without the hint", 3, [listing(7, true), listing(8, false)]],
     ["may have changed since it was listed", 3, [listing(7, true), changed]],
-  ])("gives the retry of a tool that %s the exit code %i", async (_, code, before) => {
-    const run = await talk([...before, call(1, "t", { error: "no" }), call(2, "t", { error: "no" })]);
+  ])("gives the retry of a tool that %s the exit code %i", async (_, code, before, flags = ["--trust-read-only"]) => {
+    const run = await talk([...before, call(1, "t", { error: "no" }), call(2, "t", { error: "no" })], flags);
     expect((await verdictsAt(run))[3]).toBe(code);
     expect(await verdictsAt(run, { rules: [{ id: "r", when: "action.name == 't'" }] })).toContain("unknown");
   });

@@ -9,6 +9,7 @@ import { type CommandDefinition, once, withExamples } from "../options.js";
 
 interface Flags extends RecordOptions {
   bestEffort?: boolean;
+  trustReadOnly?: boolean;
 }
 
 const STOP_SIGNALS: readonly NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP"];
@@ -17,13 +18,16 @@ function announce({ folder, events, finalHash, seal }: RecordedRun): void {
   printError(`recorded ${count(events, "event")} in ${folder}, final hash ${finalHash}${seal ? `, seal ${seal}` : ""}`);
 }
 
-async function run(parent: string, command: string[], { bestEffort = false, ...options }: Flags): Promise<number> {
+async function run(parent: string, command: string[], flags: Flags): Promise<number> {
+  const { bestEffort = false, trustReadOnly = false, ...options } = flags;
   // Without the dashes, a second path would be run as a program, and a server's options taken for ours.
   const hasDashes = process.argv.at(-command.length - 1) === "--";
   if (hasDashes !== command.length > 0)
     throw usageError("give one folder and then, for an MCP server, its command after --");
   if (command.length === 0 && bestEffort)
     throw usageError("--best-effort needs a server's command; without one, the client decides what an error means");
+  if (command.length === 0 && trustReadOnly)
+    throw usageError('--trust-read-only needs a server\'s command; without one, give a request "read_only"');
   const setup = await loadSetup(parent, options);
   if (setup.notApplied.length > 0) printError(`not applied by record: the policy's ${setup.notApplied.join(", ")}`);
   const ends: Ends = {
@@ -36,7 +40,7 @@ async function run(parent: string, command: string[], { bestEffort = false, ...o
   };
   if (command.length > 0) {
     const { serveProxy } = await import("../../recorder/mcp/proxy.js");
-    return serveProxy(parent, setup, { command, bestEffort, onEnd: announce }, ends);
+    return serveProxy(parent, setup, { command, bestEffort, trustReadOnly, onEnd: announce }, ends);
   }
   announce(await (await import("../../recorder/line-protocol.js")).serveLines(parent, setup, ends));
   return 0;
@@ -56,6 +60,7 @@ export const record: CommandDefinition = (command, finish) => {
     .option("--seals <dir>", "the folder for that seal", once)
     .option("--scenario <name>", "the task, by which a suite or a baseline knows the run", once)
     .option("--profile <name>", "the agent's configuration, likewise", once)
+    .option("--trust-read-only", "take the server's word on which tools only read, so that they may be retried")
     .option("--best-effort", "let a call that cannot be recorded go on to the server");
   withExamples(command, "record runs < messages.jsonl", "record runs --key sealer.pem --seals seals -- node server.js");
   // A server's exit code passes through, whatever it is.

@@ -43,7 +43,10 @@ export class Calls {
   /** The tools that the server last listed with `readOnlyHint`. */
   private readOnly: Recent<true> = new Recent();
 
-  constructor(private readonly tell: (message: Message) => void) {}
+  constructor(
+    private readonly trustsReadOnly: boolean,
+    private readonly tell: (message: Message) => void,
+  ) {}
 
   get areAllAnswered(): boolean {
     return this.running.size === 0 && this.tasks.size === 0;
@@ -169,7 +172,7 @@ export class Calls {
 
   private noteTool(tool: Content): void {
     const name = memberOf(tool, "name");
-    if (!isName(name)) return;
+    if (!this.trustsReadOnly || !isName(name)) return;
     if (memberOf(memberOf(tool, "annotations"), "readOnlyHint") === true) this.readOnly.set(name, true);
     else this.readOnly.take(name);
   }

@@ -8,11 +8,10 @@ import { asRefusal, Refusal, usageError } from "../../report/refusal.js";
 import { Recording, type Setup } from "../recording.js";
 import { drained, type Ends, readLines, send } from "../streams.js";
 import type { RecordedRun } from "../types.js";
-import { type Passage, Relay } from "./relay.js";
+import { type Passage, Relay, type RelayOptions } from "./relay.js";
 
-export interface ProxyOptions {
+export interface ProxyOptions extends RelayOptions {
   command: readonly string[];
-  bestEffort: boolean;
   /** Told of the run as soon as it has ended, which may be long before the server does. */
   onEnd(run: RecordedRun): void;
 }
@@ -48,7 +47,7 @@ class Session {
     private readonly options: ProxyOptions,
     private readonly ends: Ends,
   ) {
-    this.relay = new Relay(recording, options.bestEffort, ends.log);
+    this.relay = new Relay(recording, options, ends.log);
     this.isRecording = recording instanceof Recording;
   }
 

@@ -16,6 +16,13 @@ export class Passage {
   readonly toClient: Uint8Array[] = [];
 }
 
+export interface RelayOptions {
+  /** Every line is passed on, recorded or not. */
+  bestEffort: boolean;
+  /** MCP has a client distrust a server's hints, unless it trusts the server. */
+  trustReadOnly: boolean;
+}
+
 interface ClientLine {
   bytes: Uint8Array;
   /** As much as could be read of it. */
@@ -30,17 +37,21 @@ function holdsCall(content: Content | undefined): boolean {
 /** Decides what becomes of each line between a client and a server. It touches no stream. */
 export class Relay {
   readonly calls: Calls;
+  private readonly bestEffort: boolean;
   private clientOverflow: Outline | undefined = undefined;
   private serverOverflow: Outline | undefined = undefined;
   private failure: Refusal | undefined;
 
-  /** `recording` is a `Refusal` if the run could not be started. With `bestEffort`, every line is passed on. */
+  /** `recording` is a `Refusal` if the run could not be started. */
   constructor(
     private readonly recording: Recording | Refusal,
-    private readonly bestEffort: boolean,
+    { bestEffort, trustReadOnly }: RelayOptions,
     private readonly log: (message: string) => void,
   ) {
-    this.calls = new Calls((message) => this.write((started) => started.take(message), message.type === "request"));
+    this.bestEffort = bestEffort;
+    this.calls = new Calls(trustReadOnly, (message) =>
+      this.write((started) => started.take(message), message.type === "request"),
+    );
   }
 
   fromClient(pieces: readonly Piece[]): Passage {
