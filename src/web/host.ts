@@ -4,18 +4,23 @@ import { base64 } from "@scure/base";
 import { buf as crc32 } from "crc-32";
 import type { Compression, Hasher, Host } from "../host/host.js";
 import { charactersOf, encodeText } from "../json/bytes.js";
-import { strictText } from "../json/document.js";
 import { streamOf } from "../source/archives/streams.js";
-import { bytesFile, collect } from "../source/tree.js";
-import { gunzip } from "./gunzip.js";
+import { gunzip, inflate } from "./inflate.js";
+import { isUtf8 } from "./utf8.js";
 
 async function* chunksOf(stream: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
   const reader = stream.getReader();
   for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
 }
 
-function decompress(format: Compression, chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  return format === "gzip" ? gunzip(chunks) : chunksOf(streamOf(chunks).pipeThrough(new DecompressionStream(format)));
+function decompress(
+  format: Compression,
+  chunks: AsyncIterable<Uint8Array>,
+  wanted?: number,
+): AsyncIterable<Uint8Array> {
+  return format === "gzip"
+    ? gunzip(chunks, wanted)
+    : chunksOf(streamOf(chunks).pipeThrough(new DecompressionStream(format)));
 }
 
 const [BLANK, REUSED] = [sha256.create(), sha256.create()];
@@ -37,7 +42,7 @@ export const WEB_HOST: Host = {
     const state = sha256.create();
     return { update: (bytes) => void state.update(bytes), hex: () => bytesToHex(state.digest()) };
   },
-  isUtf8: (bytes) => typeof strictText(bytes) === "string",
+  isUtf8,
   base64(text: string): Uint8Array | undefined {
     try {
       return base64.decode(text);
@@ -46,9 +51,6 @@ export const WEB_HOST: Host = {
     }
   },
   crc32: (bytes, soFar) => crc32(bytes, soFar) >>> 0,
-  inflate: (bytes, size) =>
-    collect(decompress("deflate-raw", bytesFile("", bytes).chunks()), "an entry", size).catch(() =>
-      Promise.reject(new Error("an entry does not inflate to its size")),
-    ),
+  inflate,
   decompress,
 };

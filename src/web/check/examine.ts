@@ -1,5 +1,4 @@
 /** Checks everything that was given, as `verify` and `open` would. */
-import type { Learned } from "../../render/plain/subject.js";
 import { getOrAdd } from "../../report/collections.js";
 import { worse } from "../../report/exit-code.js";
 import { LIMITS } from "../../report/limits.js";
@@ -9,8 +8,8 @@ import { Account } from "../../verify/account.js";
 import { masked } from "../../verify/masked.js";
 import type { MemoryFiles } from "../../verify/memory-files.js";
 import type { Place } from "../../verify/search/found.js";
+import { Ration } from "../../verify/search/ration.js";
 import { loadSettings, type Settings } from "../../verify/settings.js";
-import { standingOf } from "../../verify/standing.js";
 import { checkAll, verifyJob } from "../../verify/verification.js";
 import { WEB_HOST } from "../host.js";
 import { filesOf } from "./given-files.js";
@@ -104,11 +103,9 @@ export class Examiner {
     const accounted = new Set<string>();
     const strays = new Set<string>();
     const rootOf = rootFinder(roots);
-    const told = { passing: 0, other: 0 };
+    const job = new Ration((groups) => pageJob(errand, groups, true), MOST_TOLD, settings);
     const subject = (report: SubjectReport, detail: Detail): void => {
-      const standing = standingOf(report) === 0 ? "passing" : "other";
-      const learned: Learned = told[standing]++ < MOST_TOLD[standing] ? detail.learned : { isUntold: true };
-      details.set(report, { ...detail, learned });
+      details.set(report, job.admits(report) ? detail : { ...detail, learned: { isUntold: true }, explain: undefined });
       for (const name of detail.ownFiles) accounted.add(`${detail.path}/${name}`).add(`${detail.path}!/${name}`);
       const root = rootOf(detail.path);
       if (root) getOrAdd(found, root, () => []).push(report);
@@ -120,7 +117,7 @@ export class Examiner {
     const rootsAt = (paths: Iterable<string>): Root[] => [...paths].map((path) => this.files.root(path));
     try {
       const takers = { subject: (report: SubjectReport, detail?: Detail) => subject(report, detail!), loose };
-      await checkAll(rootsAt(roots.map(({ path }) => path)), pageJob(errand, true), account, session, takers);
+      await checkAll(rootsAt(roots.map(({ path }) => path)), job, account, session, takers);
       // Searched as `verify` does, a file that was given by itself and is no evidence counts against the report.
       await checkAll(rootsAt(strays), verifyJob, account, session, {
         subject: (report) => subject(report, blankDetail(report.path)),

@@ -1,5 +1,5 @@
 /** What was given, as one tree. */
-import { encodeText } from "../../json/bytes.js";
+import { Byte, encodeText } from "../../json/bytes.js";
 import { ascending, getOrAdd } from "../../report/collections.js";
 import { messageOf, Refusal } from "../../report/refusal.js";
 import { CHUNK_SIZE, chunkedFile, type EvidenceFile, HEAD_SIZE, joinPath } from "../../source/tree.js";
@@ -9,6 +9,7 @@ import type { Given, GivenFile, GivenFolder } from "../messages.js";
 
 /** Each read is a round trip to the browser's own process. */
 const READ_SIZE = 4 << 20;
+const USUAL_LINE = 1 << 14;
 
 /** A file or a folder, and its place in the tree. */
 export type Placed = (GivenFile | GivenFolder) & { path: string };
@@ -62,6 +63,18 @@ async function slice(file: File, start: number, end: number): Promise<Uint8Array
   }
 }
 
+/** A chunk that ends with a line need not be copied to be joined to the next. */
+function* chunksOf(bytes: Uint8Array): Generator<Uint8Array> {
+  for (let at = 0; at < bytes.length; ) {
+    const most = bytes.subarray(at, at + CHUNK_SIZE);
+    const lineEnd = most.subarray(-USUAL_LINE).lastIndexOf(Byte.Newline);
+    const isCut = most.length === CHUNK_SIZE && lineEnd >= 0;
+    const chunk = isCut ? most.subarray(0, CHUNK_SIZE - USUAL_LINE + lineEnd + 1) : most;
+    at += chunk.length;
+    yield chunk;
+  }
+}
+
 /** `onRead` is told of each byte once, however often it is read. */
 function browserFile(path: string, file: File, onRead: (bytes: number) => void): EvidenceFile {
   let reached = 0;
@@ -90,10 +103,10 @@ function browserFile(path: string, file: File, onRead: (bytes: number) => void):
       at = Math.min(at + READ_SIZE, end);
       next = from < end ? read(from, at) : undefined;
       next?.catch(() => {});
-      for (let cut = 0; cut < bytes.length; cut += CHUNK_SIZE) yield bytes.subarray(cut, cut + CHUNK_SIZE);
+      yield* chunksOf(bytes);
     }
   }
-  return { ...chunkedFile(path, file.size, chunks), head };
+  return { ...chunkedFile(path, file.size, chunks), head, isSeekable: true };
 }
 
 export function treeOf(placed: readonly Placed[], onRead: (bytes: number) => void): MemoryFiles {

@@ -136,9 +136,8 @@ export function help(setup: Setup): (order: Order) => void {
   const files = treeOf(setup.roots, (bytes) => {
     bytesRead += bytes;
   });
-  const job = pageJob(setup.errand);
   return serve(
-    { [job.name]: async () => job, [verifyJob.name]: async () => verifyJob },
+    { page: async (groups) => pageJob(setup.errand, groups), [verifyJob.name]: async () => verifyJob },
     new WebSession(setup, files),
     (delivery) => {
       postMessage({ delivery, bytesRead } satisfies Help);

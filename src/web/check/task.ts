@@ -10,6 +10,7 @@ import { joinPath, type NamedBytes, type Package } from "../../source/tree.js";
 import { concludeUnreadable } from "../../verify/conclude.js";
 import { masked } from "../../verify/masked.js";
 import { type SearchJob, searchJob } from "../../verify/search/job.js";
+import { groupOf } from "../../verify/search/ration.js";
 import { WEB_HOST } from "../host.js";
 
 /** To tell a long log's actions is to read it again, so its verdicts go first. Until then its checks stay in memory. */
@@ -70,10 +71,10 @@ async function openedOf(evidence: Evidence, errand: Errand): Promise<Shown> {
 }
 
 /** Only the leader can put work off: a function does not cross threads. */
-export function pageJob(errand: Errand, isLeader = false): SearchJob<Detail> {
+export function pageJob(errand: Errand, groups: string, isLeader = false): SearchJob<Detail> {
   let putOff = 0;
   return searchJob({
-    name: "page",
+    name: `page:${groups}`,
     isAside: true,
     takesLooseFiles: true,
     async run({ evidence, located, conclusion, canaries }, { settings }) {
@@ -86,7 +87,7 @@ export function pageJob(errand: Errand, isLeader = false): SearchJob<Detail> {
       try {
         if (!evidence) return { unmasked: detail };
         Object.assign(detail, masked(await openedOf(evidence, errand), canaries, settings));
-        if (!evidence.actions) return { unmasked: detail };
+        if (!evidence.actions || !groups.includes(groupOf(conclusion.exit_code))) return { unmasked: detail };
         const explain = async (): Promise<Explanation> =>
           masked(await explanationOf(evidence, conclusion.findings, { show: errand.showsContent }), canaries, settings);
         if (isLeader && isLong(located!.subject.pack) && putOff++ < PUT_OFF.subjects) detail.explain = explain;
