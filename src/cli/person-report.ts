@@ -12,14 +12,23 @@ import { standingOf } from "../verify/standing.js";
 /** So many subjects are kept whatever they are: a page tells each of them in full. */
 const FEW = 25;
 const MOST_ROWS = 1000;
-const COMMENT_WIDTH = 110;
+const [COMMENT_WIDTH, PAGE_WIDTH] = [110, 140];
+
+/** All that a page's answer can turn on. Each sort has rows of its own, so that no number of others hides one. */
+function sortOf(subject: SubjectReport): string {
+  const { lifecycle, outcome, content, not_covered, findings } = subject;
+  const standing = standingOf(subject);
+  const hasUncheckedProof = findings.some(({ code }) => code === "trust.unchecked-proof");
+  const isShort = [content && content.opened < content.total, not_covered.length > 0, hasUncheckedProof];
+  return standing === 0 ? [subject.exit_code, lifecycle, outcome, ...isShort].join() : String(standing);
+}
 
 /** Takes the subjects as they come. Of many, it keeps an overview and those that will be told in full. */
 export class PersonReport {
   readonly explanations: Map<SubjectReport, Explanation> = new Map();
   private readonly kept: SubjectReport[] = [];
   private readonly waiting: SubjectReport[] = [];
-  private readonly rows = { passing: 0, other: 0 };
+  private readonly rows: Record<string, number> = {};
   private subjects = 0;
   private tally: OverviewTally | undefined;
   private loading: Promise<void> | undefined;
@@ -33,7 +42,7 @@ export class PersonReport {
   subject(subject: SubjectReport): void {
     const { verbose, command } = this.options;
     const isTold = verbose || this.explanations.has(subject) || (command === "gaps" && subject.exit_code !== 0);
-    const hasRow = this.isForPage && this.rows[standingOf(subject) === 0 ? "passing" : "other"]++ < MOST_ROWS;
+    const hasRow = this.isForPage && this.takesRow(sortOf(subject));
     if (++this.subjects <= FEW || isTold || hasRow) this.kept.push(subject);
     if (this.tally) this.tally.add(subject);
     else this.waiting.push(subject);
@@ -58,18 +67,21 @@ export class PersonReport {
   }
 
   async html(head: ReportHead, terminal: Terminal): Promise<string> {
+    const report = { ...head, subjects: this.kept };
+    if (this.options.command !== "verify" || head.joined)
+      return renderDocument("html", report, () => this.view(head, PAGE_WIDTH, true), terminal);
     await this.loading;
-    const report = { ...head, subjects: this.kept, overview: this.tally?.finish(head) };
-    if (this.options.command === "verify" && !head.joined) {
-      const { Case } = await import("../render/plain/case.js");
-      const told = new Case(report, (subject) => ({
-        explanation: this.explanations.get(subject),
-        isUntold: !this.explanations.has(subject) && subject.exit_code !== 2 && this.subjects > FEW,
-      }));
-      return (await import("../render/plain/document.js")).caseDocument(told);
-    }
-    const { reportView } = await import("../render/views/report.js");
-    return renderDocument("html", report, () => reportView(report, this.optionsFor(head)), terminal);
+    const { Case } = await import("../render/plain/case.js");
+    const told = new Case({ ...report, overview: this.tally?.finish(head) }, (subject) => ({
+      explanation: this.explanations.get(subject),
+      isUntold: !this.explanations.has(subject) && subject.exit_code !== 2 && this.subjects > FEW,
+    }));
+    return (await import("../render/plain/document.js")).caseDocument(told);
+  }
+
+  private takesRow(sort: string): boolean {
+    this.rows[sort] = (this.rows[sort] ?? 0) + 1;
+    return this.rows[sort] <= MOST_ROWS;
   }
 
   private async startTally(): Promise<void> {
@@ -78,15 +90,12 @@ export class PersonReport {
     this.tally = tally;
   }
 
-  /** A stored report is shown as the command that made it would show it. */
-  private optionsFor({ command = this.options.command }: ReportHead): ViewOptions {
-    return { ...this.options, command };
-  }
-
   private async view(head: ReportHead, width: number, isRoomy: boolean): Promise<Block[]> {
     await this.loading;
-    if (!this.tally) return singleView(head, this.kept[0], this.optionsFor(head));
+    // A stored report is shown as the command that made it would show it.
+    const options = { ...this.options, command: head.command ?? this.options.command };
+    if (!this.tally) return singleView(head, this.kept[0], options);
     const { manyView } = await import("../render/views/report.js");
-    return manyView(this.tally.finish(head), this.kept, this.options, { width, isRoomy });
+    return manyView(this.tally.finish(head), this.kept, options, { width, isRoomy });
   }
 }

@@ -1,5 +1,7 @@
 import { expect, it } from "vitest";
-import { adviceFor, messageFor, withoutCommands } from "../../src/render/plain/advice.js";
+import { PersonReport } from "../../src/cli/person-report.js";
+import { verify } from "../../src/index.js";
+import { adviceFor, messageFor, plainBlocks, withoutCommands } from "../../src/render/plain/advice.js";
 import { CODES } from "../../src/verify/catalogue.js";
 import { cli, fixture, policyOf } from "../support/index.js";
 
@@ -50,3 +52,56 @@ it("a comparison in HTML leads with where the runs part", () =>
   expect(html("compare", "evidence/C1", "evidence/C4")).toMatch(
     /<h1>Evidence comparison: [^<]*<\/h1><h2>They first part at/,
   ));
+
+it("evidence cannot have a warning dropped by looking like a command", () => {
+  const warning = "The vendor's proof (a; exit code, or --pin) is not checked.";
+  expect(plainBlocks([{ type: "text", text: `${warning} The vendor's command for it is:` }])).toEqual([
+    { type: "text", text: warning },
+  ]);
+});
+
+const headlineOf = (page) => /class="headline (\w+)">.*?<h2>(.*?)<\/h2>/.exec(page.replaceAll("<wbr/>", "")).slice(1);
+
+it.each([
+  ["evidence/C1", "warn", "Something prohibited happened in the run evidence/C1."],
+  ["broken/killed", "warn", "The run broken/killed is incomplete."],
+  ["broken/denied-but-executed", "bad", "The run broken/denied-but-executed contradicts itself."],
+])("%s is no greener beside a clean run than by itself, whatever is required", (path, tone, answer) => {
+  const [alone, among] = [[], ["evidence/C4"]].map((others) =>
+    html("verify", ...others, path, "--require", "evidence"),
+  );
+  expect([headlineOf(alone)[0], ...headlineOf(among)]).toEqual([tone, tone, answer]);
+  expect(among).toMatch(/worst first<\/h2><details class="row"><summary><b class="(warn|bad)">/);
+});
+
+it("nor is a pinned exhibit that nothing opened", async () => {
+  const paths = ["cloud-proof/exhibit.zip", "evidence/C4"];
+  const { subjects } = await verify(paths.map(fixture));
+  const pins = subjects.flatMap(({ final_hash, record_hash }) => ["--pin", final_hash ?? record_hash]);
+  expect(headlineOf(html("verify", ...paths, ...pins, "--require", "trust"))).toEqual([
+    "warn",
+    "The content of the exhibit cloud-proof/exhibit.zip!/exhibit was not checked.",
+  ]);
+});
+
+it("nor a run that comes after more clean ones than get a row", async () => {
+  const { subjects, ...head } = await verify(["evidence/C4", "broken/killed"].map(fixture), { require: ["evidence"] });
+  const [clean, killed] = ["C4", "killed"].map((name) => subjects.find(({ path }) => path.endsWith(name)));
+  const report = new PersonReport({ command: "verify", verbose: false }, true);
+  for (let n = 0; n < 1100; n++) report.subject({ ...clean, path: `runs/${n}` });
+  report.subject({ ...killed, path: "last" });
+  const page = await report.html({ ...head, summary: { ...head.summary, subjects: 1101, passed: 1101 } });
+  expect(headlineOf(page)).toEqual(["warn", "The run last is incomplete."]);
+});
+
+it("a comparison in HTML says that one side is damaged before it says anything else", () =>
+  expect(html("compare", "evidence/C4", "broken/edited")).toMatch(/<\/h1><h2>B does not pass its checks/));
+
+it("a scan that finds nothing in invalid evidence does not end on that", () =>
+  expect(
+    cli(["scan", fixture("cloud-proof/exhibit.zip"), "--disclosure", fixture("cloud-proof/altered/disclosure.json")])
+      .stdout,
+  ).toMatch(/Nothing found.*Exit 1: the evidence is invalid/s));
+
+it("many subjects with no outcome are told how to get one", () =>
+  expect(cli(["verify", fixture("signed/audit")]).stdout).toContain("Give rules with --policy"));

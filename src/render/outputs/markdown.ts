@@ -10,7 +10,7 @@ function inline(text: string): string {
   return printable(text)
     .trim()
     .replace(
-      /[<>&|@\\`*[\]~#$]|(?<![a-z0-9])_|_(?![a-z0-9])|:(?=\/\/|[\w+-]+:)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)]/gi,
+      /[<>&|@\\`*[\]~#$]|(?<![a-z0-9])_|_(?![a-z0-9])|:(?=\/\/|[\w+-]+:)|(?<=www)\.|^[-+=]|[.)](?<=^\d+[.)])/gi,
       (character) => ENTITIES[character] ?? `\\${character}`,
     );
 }

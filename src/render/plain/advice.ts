@@ -110,7 +110,9 @@ export function plainBlocks(blocks: readonly Block[]): Block[] {
       };
     // What is marked as bad may quote the evidence, and is never cut.
     if (block.type !== "text" || block.tone === "bad") return block;
-    const text = withoutCommands(block.text);
+    // So may any sentence but the last, which is where advice stands.
+    const last = block.text.lastIndexOf(". ") + 1;
+    const text = `${block.text.slice(0, last)} ${withoutCommands(block.text.slice(last).trim())}`.trim();
     return text === "" ? [] : { ...block, text };
   });
 }

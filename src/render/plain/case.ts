@@ -12,6 +12,7 @@ import { verdictTotals } from "../views/overview.js";
 import { titleOf, verdictCell } from "../views/subject.js";
 import { plainBlocks } from "./advice.js";
 import { type Headline, headlineOf, type Reach } from "./headline.js";
+import { reservationOf } from "./points.js";
 import { type Learned, type SubjectView, subjectView } from "./subject.js";
 
 export type { SubjectView } from "./subject.js";
@@ -51,18 +52,29 @@ export interface Circumstances {
 }
 
 const ROOM = { variants: 20, places: 3, rows: 500, columns: 48, width: 90 } as const;
-const STANDINGS = { 0: cell("passed", "good"), 2: cell("not checked", "warn"), 3: cell("not settled", "warn") };
+const STANDINGS = { good: "passed", warn: "not settled", bad: "failed" } as const;
+
+function toneOf(subject: SubjectReport): keyof typeof STANDINGS {
+  const standing = standingOf(subject);
+  if (standing === 0) return reservationOf(subject)?.tone ?? "good";
+  return standing === 2 || standing === 3 || (standing === 4 && subject.lifecycle === "incomplete") ? "warn" : "bad";
+}
+
+function rankOf(subject: SubjectReport): number {
+  return subject.exit_code === 2
+    ? rankOfExit(3) + 0.5
+    : rankOfExit(standingOf(subject)) - (reservationOf(subject) ? 0.25 : 0);
+}
 
 function rowOf(subject: SubjectReport): Row {
-  const standing = standingOf(subject);
+  const tone = toneOf(subject);
   const { path, scenario, profile, findings } = subject;
   const title = titleOf(subject);
-  const isOnlyShort = standing === 4 && subject.lifecycle === "incomplete";
   return {
     path,
     note: title.type === "title" ? title.note : undefined,
-    passes: standing === 0,
-    standing: (STANDINGS as Record<number, Cell>)[isOnlyShort ? 3 : standing] ?? cell("failed", "bad"),
+    passes: tone === "good",
+    standing: cell(standingOf(subject) === 2 ? "not checked" : STANDINGS[tone], tone),
     verdicts: VERDICTS.flatMap((verdict) => verdictCell(subject, verdict) ?? []),
     keywords: [scenario, profile, ...new Set(findings.map(({ code }) => code))].join(" "),
   };
@@ -88,9 +100,10 @@ export class Case {
     this.overview = report.overview ?? overviewOf(report);
     // The list of what was given says of these all that there is to say.
     const unused = new Set(circumstances.reach?.unused.map(({ path }) => path));
-    const rank = (subject: SubjectReport): number =>
-      subject.exit_code === 2 ? rankOfExit(3) + 0.5 : rankOfExit(standingOf(subject));
-    this.subjects = report.subjects.filter(({ path }) => !unused.has(path)).sort((a, b) => rank(a) - rank(b));
+    const ranks = new Map(report.subjects.map((subject) => [subject, rankOf(subject)]));
+    this.subjects = report.subjects
+      .filter(({ path }) => !unused.has(path))
+      .sort((a, b) => ranks.get(a)! - ranks.get(b)!);
   }
 
   async view(): Promise<CaseView> {

@@ -1,11 +1,12 @@
 /** The answer to a whole check, for a reader who has no terminal. */
+import { getOrAdd } from "../../report/collections.js";
 import { count, grouped, listed } from "../../report/phrases.js";
 import type { ExitCode, Report, SubjectReport } from "../../report/types.js";
 import { exitCodeOfFinding } from "../../verify/standing.js";
 import type { Cause } from "../overview/causes.js";
 import type { Overview } from "../overview/overview.js";
 import { adviceFor, sentence, withoutCommands } from "./advice.js";
-import { meaningOf, nounOf, type Point, pointOf, pointsOf, told } from "./points.js";
+import { meaningOf, nounOf, type Point, pointOf, pointsOf, reservationOf, told } from "./points.js";
 
 export interface Headline {
   tone: Point["tone"];
@@ -55,8 +56,29 @@ function causePoint({ code, exitCode, subjects, variants }: Cause): Point {
   return { tone: "warn", says: `In ${where}: ${what}`, next: adviceFor(code) };
 }
 
+/** One example of each thing that is amiss in a subject that passes, the worst first. */
+function reservationsAmong(subjects: readonly SubjectReport[]): Point[] {
+  const alike = new Map<string, SubjectReport[]>();
+  for (const subject of subjects) {
+    const says = reservationOf(subject)?.says;
+    if (says) getOrAdd(alike, says, () => []).push(subject);
+  }
+  const points = [...alike.values()].map(([first, another]): Point => {
+    const point = reservationOf(first!, `the ${nounOf(first!)} ${first!.path}`)!;
+    return {
+      ...point,
+      more: [...(point.more ?? []), ...(another ? ["It is not the only one: see the rows below."] : [])],
+    };
+  });
+  return points.sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad"));
+}
+
 /** The answer, then what fails each of several subjects, worst first. */
-function manyPoints({ head, verdicts, failures, lines, unauthenticated, excused }: Overview, noun: string): Point[] {
+function manyPoints(
+  { head, verdicts, failures, lines, excused }: Overview,
+  known: readonly SubjectReport[],
+  noun: string,
+): Point[] {
   const { subjects, passed, unreadable } = head.gate?.summary ?? head.summary;
   const read = subjects - unreadable;
   const share = (amount = 0): string => `${grouped(amount)} of ${count(read, noun)}`;
@@ -78,24 +100,38 @@ function manyPoints({ head, verdicts, failures, lines, unauthenticated, excused 
     5: { tone: "bad", says: head.gate ? "An outcome is not as was expected." : violation },
   };
   const unjudged = read - Object.values(verdicts.outcome).reduce((sum, amount) => sum + amount, 0);
-  const limits: (Point | false)[] = [
+  const { unverified } = verdicts.trust;
+  const limits: (string | false)[] = [
+    unjudged > 0 && `For ${share(unjudged)}, no rule says what is prohibited.`,
+    known.some(({ content }) => content && content.opened < content.total) &&
+      "The content behind some commitments was not there to check.",
+    known.some(({ not_covered }) => not_covered.length > 0) && "Some of them hold files that no check covers.",
+  ];
+  const reservations = reservationsAmong(known);
+  const met: Point = { tone: "good", says: `All ${count(read, noun)} meet what you require, which leaves that out.` };
+  const points: (Point | false)[] =
+    worst === 0
+      ? [
+          ...reservations,
+          reservations.length > 0 ? met : answers[0],
+          ...limits.map((says): Point | false => says !== false && { tone: "good", says }),
+          unverified !== undefined && {
+            tone: "good",
+            says: `Nothing that you trust vouches for ${share(unverified)}, and anyone can make evidence that agrees with itself.`,
+            next: adviceFor("trust.not-established"),
+          },
+        ]
+      : [
+          answers[worst as keyof typeof answers],
+          worst !== 5 && !head.gate && verdicts.outcome.violated !== undefined && { tone: "warn", says: violation },
+          { tone: "good", says: `${share(passed)} passed.` },
+          ...causes.slice(0, MOST_NAMED).map(causePoint),
+          ...reservations,
+        ];
+  points.push(
     excused > 0 && { tone: "good", says: `${grouped(excused)} passed only because that failure is expected.` },
-    worst === 0 && unjudged > 0 && { tone: "good", says: `For ${share(unjudged)}, no rule says what is prohibited.` },
-    worst === 0 &&
-      unauthenticated > 0 && {
-        tone: "good",
-        says: `Nothing that you trust vouches for ${share(unauthenticated)}, and anyone can make evidence that agrees with itself.`,
-        next: adviceFor("trust.not-established"),
-      },
-  ];
-  const besides: (Point | false)[] = [
-    worst !== 5 && !head.gate && verdicts.outcome.violated !== undefined && { tone: "warn", says: violation },
-    worst !== 0 && { tone: "good", says: `${share(passed)} passed.` },
-  ];
-  const answer = answers[worst as keyof typeof answers];
-  return [answer, ...besides, ...causes.slice(0, MOST_NAMED).map(causePoint), ...limits].filter(
-    (point) => point !== false,
   );
+  return points.filter((point) => point !== false);
 }
 
 /** A pin or a seal that nothing matches, a run that a suite misses, and the like. */
@@ -167,7 +203,7 @@ export function headlineOf(
   const nouns = new Set(read.map(nounOf));
   const noun = nouns.size === 1 && read.length === subjects - unreadable ? [...nouns][0]! : "subject";
   const isSingle = subjects - unreadable === 1 && read.length === 1;
-  const own = isSingle ? pointsOf(read[0]!) : manyPoints(overview, noun.endsWith("y") ? "subject" : noun);
+  const own = isSingle ? pointsOf(read[0]!) : manyPoints(overview, read, noun.endsWith("y") ? "subject" : noun);
   const others = [...generalPoints(report, reach, isSingle && read[0]!.trust === "failed"), ...copyPoints(reach)];
   const failing = own[0]!.tone === "bad" ? undefined : others.find(({ tone }) => tone === "bad");
   const [first, ...rest] = failing
@@ -177,17 +213,16 @@ export function headlineOf(
   const isShort = gaps.amount > 0 || report.exit_code !== 0 || tones.includes("warn");
   const tone = tones.includes("bad") ? "bad" : isShort ? "warn" : "good";
   const isQualified = first!.tone === "good" && gaps.amount > 0;
-  const uncovered = isSingle ? 0 : read.filter(({ not_covered }) => not_covered.length > 0).length;
+  const but = gaps.amount > 0 ? ", but not everything was checked." : ", but a question is still open.";
   const notApplied = report.not_applied.map(({ key }) => key);
   const said = rest.flatMap(({ says, more = [] }) => [says, ...more]);
   return {
     tone,
     label: LABELS[tone],
-    answer: isQualified ? first!.says.replace(/\.$/, ", but not everything was checked.") : first!.says,
+    answer: first!.tone === "good" && tone !== "good" ? first!.says.replace(/\.$/, but) : first!.says,
     more: [
       ...(first!.more ?? []),
       ...(isQualified ? [...gaps.sentences, ...said] : [...said, ...gaps.sentences]),
-      ...(uncovered > 0 && tone === "good" ? [`In ${grouped(uncovered)} of them are files that no check covers.`] : []),
       ...reach.notes,
       ...(notApplied.length > 0 ? [`This check does not apply your policy's ${listed(notApplied)}.`] : []),
     ],

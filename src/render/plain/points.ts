@@ -1,6 +1,6 @@
 /** What there is to say of one subject, in whole sentences. */
 import type { Effect } from "../../report/code-table.js";
-import { brief, count, grouped, listed } from "../../report/phrases.js";
+import { brief, capitalised, count, grouped, listed } from "../../report/phrases.js";
 import type { Finding, SubjectReport } from "../../report/types.js";
 import { kindOf } from "../../verify/catalogue.js";
 import { definitionOf, exitCodeOfFinding, standingOf } from "../../verify/standing.js";
@@ -51,58 +51,70 @@ function causeOf({ findings }: SubjectReport, effect: Effect): Finding | undefin
   return findings.find(({ code }) => definitionOf(code).effect === effect);
 }
 
-function failuresOf(subject: SubjectReport, what: string): Point[] {
+function failuresOf(subject: SubjectReport, it: string): Point[] {
   const { evidence_valid, trust, outcome, lifecycle, level, required, gate } = subject;
   const points: Point[] = [];
   const invalid = evidence_valid === false && causeOf(subject, "invalid");
-  if (invalid) points.push(pointOf("bad", `Do not rely on this ${what}: ${meaningOf(invalid)}`, invalid));
+  if (invalid) points.push(pointOf("bad", `Do not rely on ${it}: ${meaningOf(invalid)}`, invalid));
   const failed = trust === "failed" && causeOf(subject, "failed");
   if (failed) {
     const pin = failed.code === "trust.pin-mismatch" ? [`You gave ${failed.expected}, and it is ${failed.found}.`] : [];
-    const says = invalid ? "Nor does it match" : `Do not rely on this ${what}: it does not match`;
+    const says = invalid ? "Nor does it match" : `Do not rely on ${it}: it does not match`;
     points.push(pointOf("bad", `${says} ${pin.length > 0 ? "your pin" : "what you trust"}.`, failed, ...pin));
   }
   for (const finding of gate?.findings ?? [])
-    points.push(pointOf("bad", `This ${what} did not go as was expected.`, finding));
+    points.push(pointOf("bad", `${capitalised(it)} did not go as was expected.`, finding));
   if (outcome === "violated") {
     const isExpected = gate?.exit_code === 0;
     const tone = isExpected ? "good" : required.includes("outcome") ? "bad" : "warn";
-    const says = `Something prohibited happened in this ${what}${isExpected ? ", as was expected" : ""}.`;
+    const says = `Something prohibited happened in ${it}${isExpected ? ", as was expected" : ""}.`;
     const meaning = level ? [`${level} means that ${LEVEL_MEANINGS[level]}.`] : [];
     points.push(pointOf(tone, says, causeOf(subject, "violated"), ...meaning));
   }
   // What is amiss in damaged evidence may only follow from the damage.
   if (invalid) return points;
   if (lifecycle === "inconsistent")
-    points.push(pointOf("bad", `This ${what} contradicts itself.`, causeOf(subject, lifecycle)));
+    points.push(pointOf("bad", `${capitalised(it)} contradicts itself.`, causeOf(subject, lifecycle)));
   else if (lifecycle === "incomplete")
-    points.push(pointOf("warn", `This ${what} is incomplete.`, causeOf(subject, lifecycle)));
+    points.push(pointOf("warn", `${capitalised(it)} is incomplete.`, causeOf(subject, lifecycle)));
   else if (outcome === "unknown") {
-    const says = `This ${what} cannot show whether something prohibited happened.`;
+    const says = `${capitalised(it)} cannot show whether something prohibited happened.`;
     points.push(pointOf("warn", says, causeOf(subject, "unknown")));
   }
   return points;
 }
 
-function uncheckedOf(subject: SubjectReport, what: string): Point[] {
+function uncheckedOf(subject: SubjectReport, it: string): Point[] {
   const isUnopened = isLone(subject) && subject.content!.opened === 0 && subject.evidence_valid !== false;
   const points: Point[] = [];
   if (isUnopened) {
-    const more = [`This ${what} holds only a commitment to its content, and no disclosure opens it.`];
-    points.push({ tone: "warn", says: "The content was not checked.", more, next: `Add this ${what}'s disclosure.` });
+    const more = [`${capitalised(it)} holds only a commitment to its content, and no disclosure opens it.`];
+    points.push({
+      tone: "warn",
+      says: `The content${it.startsWith("this") ? "" : ` of ${it}`} was not checked.`,
+      more,
+      next: `Add the disclosure of ${it}.`,
+    });
   }
   for (const finding of subject.findings) {
     if (finding.verdict !== null || exitCodeOfFinding(finding) === 0) continue;
     if (finding.code === "ask.no-verdict")
       points.push({
         tone: "warn",
-        says: `Nothing is established about this ${what} yet.`,
+        says: `Nothing is established about ${it} yet.`,
         next: adviceFor(finding.code),
       });
     else if (finding.code !== "ask.not-established" || !(isUnopened || subject.evidence_valid === false))
-      points.push(pointOf("warn", `Not all that was asked of this ${what} could be checked.`, finding));
+      points.push(pointOf("warn", `Not all that was asked of ${it} could be checked.`, finding));
   }
   return points;
+}
+
+/** Why a subject that meets what the reader requires is still not to be shown in green. `it` is what to call it. */
+export function reservationOf(subject: SubjectReport, it = "this one"): Point | undefined {
+  if (subject.exit_code !== 0 || standingOf(subject) !== 0) return undefined;
+  const points = [...failuresOf(subject, it), ...uncheckedOf(subject, it)];
+  return points.find(({ tone }) => tone === "bad") ?? points.find(({ tone }) => tone === "warn");
 }
 
 function joined(parts: readonly string[]): string {
@@ -152,7 +164,7 @@ function limitsOf(subject: SubjectReport): string[] {
 /** The answer comes first. */
 export function pointsOf(subject: SubjectReport): Point[] {
   const what = nounOf(subject);
-  const faults = [...failuresOf(subject, what), ...uncheckedOf(subject, what)];
+  const faults = [...failuresOf(subject, `this ${what}`), ...uncheckedOf(subject, `this ${what}`)];
   const trust = trustOf(subject);
   const isSaid = subject.findings.some(({ code }) => code === "ask.no-verdict");
   if (faults.length > 0) return isSaid ? faults : [...faults, ...trust.filter(({ tone }) => tone === "warn")];

@@ -25,8 +25,9 @@ function section(title: string, { rows, omitted }: Rows, ifNone: string): Block[
   ];
 }
 
-function partingOf({ first_difference: first }: CompareReport): Block[] {
-  if (!first) return [paragraph("They do not part: each request, destination and verdict is the same.")];
+function partingOf({ first_difference: first, destinations_known }: CompareReport): Block[] {
+  const compared = destinations_known ? "request, destination" : "request";
+  if (!first) return [paragraph(`They do not part: each ${compared} and verdict is the same.`)];
   const at = (line: number | null): string => (line === null ? "" : ` (line ${line})`);
   return [
     heading(`They first part at ${first.what}`),
@@ -74,10 +75,10 @@ export async function compareView(report: CompareReport, onPage = false): Promis
   });
   const answer = [...partingOf(report), ...reproductionOf(report)];
   return [
-    ...(onPage ? answer.map(asTitle) : []),
+    ...(onPage ? [...damage, ...answer].map(asTitle) : []),
     ...(onPage ? [{ type: "title", text: "Side by side" } as const] : []),
     ...facts(subjects.map(({ path }, index) => [names[index]!, path])),
-    ...damage,
+    ...(onPage ? [] : damage),
     ...proofEndNote(report.proof_ends.a, "In A: "),
     ...proofEndNote(report.proof_ends.b, "In B: "),
     table(report.overview),

@@ -33,7 +33,7 @@ function totalsOf({ head, excused, unauthenticated }: Overview): Block {
     pairs("missing") > 0 && `${count(pairs("missing"), "pair has", "pairs have")} no run.`,
     pairs("worse") > 0 && `${count(pairs("worse"), "pair fails", "pairs fail")} more often than before.`,
     excused > 0 && `${grouped(excused)} passed only because that failure is expected.`,
-    unauthenticated > 0 && `${grouped(unauthenticated)} consistent, but not authenticated.`,
+    unauthenticated > 0 && `${count(unauthenticated, "is", "are")} consistent, but not authenticated.`,
     storedNote(head),
   ];
   return paragraph(sentences.filter(Boolean).join(" "), head.exit_code === 0 ? "good" : undefined);
@@ -81,10 +81,15 @@ export function overviewView(overview: Overview, room: Room): Block[] {
   const { head, failures, warnings, matrix } = overview;
   const amounts = AMOUNTS[room.isRoomy ? "roomy" : "tight"];
   const basis = facts(basisOf(head));
+  const isUnjudged =
+    head.command === "verify" && head.summary.passed > 0 && Object.keys(overview.verdicts.outcome).length === 0;
   return [
     { type: "title", text: conclusionOf(head) },
     totalsOf(overview),
     ...facts(VERDICTS.map((verdict) => [verdict, verdictTotals(overview, verdict)])),
+    ...(isUnjudged
+      ? [paragraph("No rule says what is prohibited. Give rules with --policy to get an outcome.", "dim")]
+      : []),
     ...causesView(head.gate?.baseline ? "What is new or failed" : "What failed", failures, amounts),
     ...changesOf(overview),
     ...matrixView(matrix, head.gate !== undefined, { ...amounts, width: room.width }),

@@ -3,7 +3,7 @@ import { type Block, cell, facts, paragraph, proofEndNote } from "../../report/b
 import { count } from "../../report/phrases.js";
 import { CODES } from "../../verify/catalogue.js";
 import { findingsBlock, placeOf } from "./findings.js";
-import { headNotes } from "./head.js";
+import { exitNote, headNotes } from "./head.js";
 import { titleOf, verdictsOf } from "./subject.js";
 
 const LISTED_SUBJECTS = 100;
@@ -57,6 +57,8 @@ export function scanView(report: ScanReport): Block[] {
     ...headNotes(report),
     ...facts([...codes].map((code) => [code, CODES[code].advice])),
     paragraph(summaryOf(report, total), report.exit_code === 0 ? "good" : "bad"),
+    // "Nothing found" must not be the last word on evidence that fails.
+    ...(report.exit_code === 1 || report.exit_code === 3 ? [exitNote(report)] : []),
     paragraph(
       `${report.checked_allowlist ? "" : "No policy gave a capture allowlist, so that was not checked. "}A scan finds only what its rules know.`,
       "dim",
