@@ -1,4 +1,4 @@
-import type { Action } from "../evidence/action.js";
+import type { Action, Actions } from "../evidence/action.js";
 import type { Teller } from "../evidence/capabilities.js";
 import type { Evidence } from "../evidence/evidence.js";
 import { brief } from "../report/phrases.js";
@@ -25,14 +25,21 @@ export interface Selection {
   undecided: Undecided[];
 }
 
-/** Lower is more worth reading: an action that a finding names, then any that did not simply run, then the rest. */
+/**
+ * Lower is more worth reading: an action that a finding names, then any that did not simply run, then the rest. Those
+ * whose content is gone come last.
+ */
 function rankerOf(
   findings: readonly Finding[],
+  actions: Actions,
   teller: Teller | undefined,
 ): (action: Action, number: number) => number {
   const named = new Set(findings.flatMap(({ action }) => action ?? []));
-  return ({ fate, decision = "allow" }, number) =>
-    named.has(number) ? 0 : (teller?.rank?.(number) ?? (fate === "executed" && decision === "allow" ? 2 : 1));
+  return ({ fate, decision = "allow" }, number) => {
+    if (named.has(number)) return 0;
+    const rank = teller?.rank?.(number) ?? (fate === "executed" && decision === "allow" ? 2 : 1);
+    return actions.lacksContent?.(number) ? rank + 2 : rank;
+  };
 }
 
 /** For evidence that has actions. Past the limit, those most worth reading are kept. */
@@ -43,7 +50,7 @@ export async function select(
   limit: number,
 ): Promise<Selection> {
   const filtered = (Object.keys(FIELD_OF) as (keyof typeof FIELD_OF)[]).filter((key) => key in filter.stated);
-  const [test, rankOf] = [await testOf(filter, actions!, tell), rankerOf(findings, tell)];
+  const [test, rankOf] = [await testOf(filter, actions!, tell), rankerOf(findings, actions!, tell)];
   const byRank: number[][] = [];
   const undecided: Undecided[] = [];
   const seen = new Set<string>();

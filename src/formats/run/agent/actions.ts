@@ -110,5 +110,6 @@ export function actionsOf(trail: Trail, file: EvidenceFile | undefined, host: Ho
     },
     gaps: gapsOf(trail),
     committed: COMMITTED,
+    lacksContent: (number) => !Object.values(trail.calls.list[number - 1]!.pieces).some((piece) => piece?.openedAt),
   };
 }
