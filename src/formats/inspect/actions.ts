@@ -3,10 +3,10 @@ import type { Action, ActionFields, Fate } from "../../evidence/action.js";
 import { instantOf } from "../../evidence/instant.js";
 import { brief } from "../../report/phrases.js";
 import type { Members } from "../trace/json.js";
+import { isSet, objectOf, textOf } from "../trace/members.js";
 import { CUT, valueOfText } from "../trace/values.js";
 import { type Attachments, agree, type Resolved, resolvedValue, unboxed } from "./attachments.js";
 import type { Call } from "./calls.js";
-import { isSet, objectOf, textOf } from "./members.js";
 
 type Decision = Pick<ActionFields, "decision" | "decided_by" | "approved_by">;
 
@@ -64,16 +64,21 @@ function decide({ approvals, interventions }: Call, ran: Resolved, attachments: 
 
 function sentinelDecision(interventions: readonly Members[]): Decision | undefined {
   // Each layer reports, and the outermost, whose word counts, does so last.
-  const last = interventions.findLast(({ kind, action }) => kind === "decision" && isSet(action));
+  const last = interventions.findLast(
+    ({ kind, action, status }) => kind === "decision" && isSet(action) && status !== "superseded",
+  );
   const decision = REFUSALS.includes(last?.action) ? "deny" : last?.action === "modify" ? "transform" : undefined;
   return decision && { decision, decided_by: textOf(last!.factory) };
 }
 
-/** After `modify`, old tool events still show what the model asked for. Sentinels come later, and update the event. */
-function argumentsThatRan({ approvals, interventions, tool, request }: Call): unknown {
+/** After `modify`, an old tool event still shows what the model asked for. One that shows anything else has what ran. */
+function argumentsThatRan({ approvals, interventions, tool, request }: Call, attachments: Attachments): Resolved {
+  const shown = attachments.resolve((tool ?? request)?.arguments);
   const change = approvals.findLast(({ decision, modified }) => decision === "modify" && isSet(modified));
-  const isChangedAgain = interventions.some(({ action }) => action === "modify");
-  return (change && !isChangedAgain ? objectOf(change.modified) : (tool ?? request))?.arguments;
+  // A bridged agent sends arguments of its own, and a sentinel comes later and updates the event.
+  const isSetAnew = isSet(objectOf(tool?.metadata).bridge) || interventions.some(({ action }) => action === "modify");
+  const isStale = change && !isSetAnew && agree(shown, attachments.resolve(objectOf(approvals[0]!.call).arguments));
+  return isStale ? attachments.resolve(objectOf(change.modified).arguments) : shown;
 }
 
 function fateOf(tool: Members | undefined, { decision }: Decision): Fate {
@@ -81,8 +86,8 @@ function fateOf(tool: Members | undefined, { decision }: Decision): Fate {
   if (!tool || tool.pending) return isDenied ? "refused" : "unknown";
   if (!isSet(tool.error) && !tool.failed) return "executed";
   const { type, message } = objectOf(tool.error);
-  // Where the approver let it through, the error came from inside the tool.
-  if (type === "approval") return isDenied || decision === undefined ? "refused" : "failed";
+  // A tool can raise this error too, once it has started.
+  if (type === "approval") return isDenied ? "refused" : "failed";
   const words = NEVER_STARTED.get(type);
   return (isDenied && !isSet(tool.error)) || words?.test(textOf(message) ?? "") ? "refused" : "failed";
 }
@@ -106,7 +111,7 @@ export function readCall(call: Call, attachments: Attachments): Reading {
   if (call.hosted) return readHosted(call.hosted, attachments);
   const { tool } = call;
   const { id, function: name } = tool ?? call.request!;
-  const ran = attachments.resolve(argumentsThatRan(call));
+  const ran = argumentsThatRan(call, attachments);
   const decision = decide(call, ran, attachments);
   const fate = fateOf(tool, decision);
   const started = tool ? tool.timestamp : call.askedAt;

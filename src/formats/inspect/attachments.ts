@@ -3,18 +3,12 @@ import { type Value, Withheld } from "../../evidence/action.js";
 import { TextMap } from "../../report/collections.js";
 import { LIMITS } from "../../report/limits.js";
 import { Refusal } from "../../report/refusal.js";
-import { isObject, type Members } from "../trace/json.js";
-import { toValue } from "../trace/values.js";
+import type { Members } from "../trace/json.js";
+import { mapLeaves, toValue } from "../trace/values.js";
 
 const REFERENCE: RegExp = /^(?:attachment|tc):\/\//;
 const REMOVED_MEDIA = "<base64-data-removed>";
 const NOT_KEPT: Withheld = new Withheld("is an attachment that the log does not hold");
-
-function mapLeaves(json: unknown, map: (leaf: unknown) => unknown): unknown {
-  if (Array.isArray(json)) return json.map((item) => mapLeaves(item, map));
-  if (!isObject(json)) return map(json);
-  return Object.fromEntries(Object.entries(json).map(([key, member]) => [key, mapLeaves(member, map)]));
-}
 
 /** JSON with its attachments in place. One that is missing is `MISSING`, which can pass between threads as a class cannot. */
 export type Resolved = unknown;

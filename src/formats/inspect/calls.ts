@@ -1,7 +1,7 @@
 /** Gathers what a sample's events say about each call: the model's request, the approvals, and the tool's own event. */
 import { TextMap } from "../../report/collections.js";
 import type { Members } from "../trace/json.js";
-import { listOf, objectOf, objectsOf, textOf } from "./members.js";
+import { isSet, listOf, objectOf, objectsOf, textOf } from "../trace/members.js";
 
 export interface Call {
   /** As the model asked for it. */
@@ -28,6 +28,8 @@ function keyOf(id: unknown): string {
 
 export class CallGatherer {
   readonly calls: Call[] = [];
+  /** Whether the sample went on from a checkpoint. */
+  wasResumed = false;
   /** Every id that an event mentions. */
   private readonly mentioned: TextMap<true> = new TextMap();
   /** Ids repeat, so each has a stack of the calls that have no tool event yet. */
@@ -45,8 +47,10 @@ export class CallGatherer {
 
   /** What the conversation asks for, and no event mentions. The sample's own input was never run. */
   addConversation(messages: unknown): void {
-    for (const { source, tool_calls } of objectsOf(messages)) {
+    for (const { source, content, tool_calls } of objectsOf(messages)) {
       if (source === "input") continue;
+      for (const use of objectsOf(content))
+        if (use.type === "tool_use" && !this.mentioned.has(keyOf(use.id))) this.add({ hosted: { use, answer: {} } });
       for (const request of objectsOf(tool_calls)) if (!this.mentioned.has(keyOf(request.id))) this.add({ request });
     }
   }
@@ -77,8 +81,11 @@ export class CallGatherer {
         this.addAnswer(event);
       } else if (event.event === "approval") {
         this.addApproval(event);
-      } else if (event.event === "span_begin" && this.isAside(event.type, event.parent_id)) {
-        this.asideSpans.set(keyOf(event.id), true);
+      } else if (event.event === "sentinel" && event.stage === "tool_call" && !isSet(event.execution_id)) {
+        this.waiting.get(keyOf(event.step_id))?.at(-1)?.interventions.push(event);
+      } else if (event.event === "span_begin") {
+        this.wasResumed ||= event.type === "prior_run";
+        if (this.isAside(event.type, event.parent_id)) this.asideSpans.set(keyOf(event.id), true);
       }
       if (nested.length > 0) this.addEvents(nested);
     }
@@ -91,8 +98,10 @@ export class CallGatherer {
   private addAnswer(answer: Members): void {
     const messages = objectsOf(objectOf(answer.output).choices).map(({ message }) => objectOf(message));
     const askedAt = answer.timestamp;
-    for (const { content } of messages)
-      for (const use of objectsOf(content)) if (use.type === "tool_use") this.add({ askedAt, hosted: { use, answer } });
+    for (const use of messages.flatMap(({ content }) => objectsOf(content).filter(({ type }) => type === "tool_use"))) {
+      this.mentioned.set(keyOf(use.id), true);
+      this.add({ askedAt, hosted: { use, answer } });
+    }
     // A bridged agent is handed the calls under other ids.
     for (const id of listOf(answer.agent_tool_call_ids)) this.mentioned.set(keyOf(id), true);
     const isAside = this.isAside(answer.origin, answer.span_id);

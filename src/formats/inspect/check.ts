@@ -8,13 +8,13 @@ import { Refusal } from "../../report/refusal.js";
 import { packagingOf } from "../../source/packaging.js";
 import { TraceAccount } from "../trace/account.js";
 import { TraceFile } from "../trace/file.js";
+import { objectOf, textOf } from "../trace/members.js";
 import { actionOf } from "./actions.js";
 import { checkCoverage } from "./coverage.js";
 import { unreadable } from "./documents.js";
 import { openEvalLog } from "./eval-log.js";
 import { openJsonLog } from "./json-log.js";
 import type { Log } from "./log.js";
-import { objectOf, textOf } from "./members.js";
 import { type Kept, SAMPLE_JOB, type Sample, type StoredSample } from "./sample.js";
 
 const NO_APPROVAL = "is not recorded: the log has no approval of this call, as it ran";

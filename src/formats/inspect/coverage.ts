@@ -3,7 +3,7 @@ import { TextMap } from "../../report/collections.js";
 import { brief, count } from "../../report/phrases.js";
 import type { TraceAccount } from "../trace/account.js";
 import type { Members } from "../trace/json.js";
-import { listOf, objectOf, objectsOf, textOf } from "./members.js";
+import { listOf, objectOf, objectsOf, textOf } from "../trace/members.js";
 import { isSampleId, sessionOf } from "./sample.js";
 
 const MOST_NAMED = 20;

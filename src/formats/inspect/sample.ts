@@ -6,11 +6,11 @@ import { brief, count } from "../../report/phrases.js";
 import { contentOfEntry, type Packed } from "../../source/archives/zip.js";
 import type { TraceCode } from "../trace/codes.js";
 import { isObject, type Members } from "../trace/json.js";
+import { isSet, listOf, objectOf, objectsOf } from "../trace/members.js";
 import { type Reading, readCall } from "./actions.js";
 import { Attachments, agree } from "./attachments.js";
 import { CallGatherer } from "./calls.js";
 import { type Place, parseObject, unreadable } from "./documents.js";
-import { isSet, listOf, objectOf, objectsOf } from "./members.js";
 
 /** A sample as its log holds it. A `.eval` can hold several records under one name, the oldest first. */
 export interface StoredSample {
@@ -64,6 +64,11 @@ function readRecord(record: Members, size: number, { place, flaws }: Sample): Re
   for (const retry of objectsOf(record.error_retries)) gatherer.addAttempt(retry.events);
   gatherer.addAttempt(events);
   gatherer.addConversation(record.messages);
+  if (gatherer.wasResumed)
+    flaws.push({
+      code: "trace.missing-part",
+      what: "went on from a checkpoint, and calls made after that checkpoint are not kept",
+    });
 
   const calls = gatherer.calls.filter(({ isAside, tool, approvals }) => !isAside || tool || approvals.length > 0);
   return calls.map((call) => {

@@ -1,8 +1,8 @@
 /** Makes actions of the calls. */
 import { type Action, type Value, Withheld } from "../../evidence/action.js";
-import { CUT, toValue, valueOfJson } from "../trace/values.js";
+import { parseAccepted } from "../trace/json.js";
+import { CUT, toValue } from "../trace/values.js";
 import { type Call, fateOf } from "./calls.js";
-
 import type { Content, Contents } from "./notes.js";
 import { lengthsOf } from "./reading.js";
 import type { SpanTable } from "./span-table.js";
@@ -25,33 +25,31 @@ export class ActionMaker {
     private readonly cutLengths: ReadonlySet<number>,
   ) {}
 
-  make({ call, session, asked, start, end }: Placed, contents: Contents | undefined): Action {
+  make({ call, session, asked, start, end }: Placed, contents: Contents | undefined, isTimed: boolean): Action {
     const { first, request, run, decision, by } = call;
     const { row } = run ?? first;
     const isChanged = run?.fingerprint && request?.fingerprint && run.fingerprint !== request.fingerprint;
-    const fields: Partial<Action> = {
-      id: run?.id ?? first.id,
-      time: asked > 0 ? timeOf(asked) : undefined,
-      name: run?.name ?? first.name,
-      actor: this.table.names.at(this.actors[row]!),
-      arguments: this.argumentsOf(call, contents?.arguments),
-      result: this.valueOf(contents?.result),
-      // Other producers fill in defaults, so that arguments differ where nobody changed them.
-      decision:
-        decision === "approved" && isChanged && run.scope === "pydantic-ai"
-          ? "transform"
-          : decision && DECISIONS[decision],
-      decided_by: by,
-      approved_by: decision === "denied" ? undefined : by,
-      error: run?.error,
-    };
     const action: Action = {
       session: this.table.sessionName(session),
       fate: fateOf(call),
       place: { file: this.file, line: this.table.line.at(row) },
       span: { start, end },
     };
-    for (const [key, value] of Object.entries(fields)) if (value !== undefined) Object.assign(action, { [key]: value });
+    const [id, name, actor] = [run?.id ?? first.id, run?.name ?? first.name, this.table.names.at(this.actors[row]!)];
+    const [given, result] = [this.argumentsOf(call, contents?.arguments), this.valueOf(contents?.result)];
+    if (id !== undefined) action.id = id;
+    if (isTimed && asked > 0) action.time = timeOf(asked);
+    if (name !== undefined) action.name = name;
+    if (actor !== undefined) action.actor = actor;
+    if (given !== undefined) action.arguments = given;
+    if (result !== undefined) action.result = result;
+    // Other producers fill in defaults, so that arguments differ where nobody changed them.
+    if (decision)
+      action.decision =
+        decision === "approved" && isChanged && run.scope === "pydantic-ai" ? "transform" : DECISIONS[decision];
+    if (by !== undefined) action.decided_by = by;
+    if (by !== undefined && decision !== "denied") action.approved_by = by;
+    if (run?.error !== undefined) action.error = run.error;
     return action;
   }
 
@@ -64,13 +62,13 @@ export class ActionMaker {
       return name === undefined ? new Withheld("is recorded as one text, without names") : { [name]: value };
     const isLoneJson =
       name !== undefined && request!.loneFingerprint !== undefined && run!.fingerprint === request!.loneFingerprint;
-    return isLoneJson && content && "json" in content ? { [name]: toValue(content.json) } : value;
+    return isLoneJson && content?.json ? { [name]: toValue(content.json) } : value;
   }
 
   private valueOf(content: Content | undefined): Value | undefined {
     if (!content) return undefined;
-    if ("withheld" in content) return new Withheld(content.withheld);
-    if ("json" in content) return valueOfJson(content.json);
+    if (content.withheld !== undefined) return new Withheld(content.withheld);
+    if (content.json !== undefined) return toValue(parseAccepted(content.json));
     const isAtLimit = this.cutLengths.size > 0 && lengthsOf(content.bare).some((length) => this.cutLengths.has(length));
     return isAtLimit ? CUT : toValue(content.bare);
   }

@@ -4,11 +4,11 @@ import type { NoteTable } from "./note-table.js";
 import type { Request, Run } from "./notes.js";
 import type { Placed } from "./timing.js";
 
-type State = Omit<Call, "first" | "request" | "run" | "waitsSince">;
+const PARTICULARS: ReadonlySet<string> = new Set(["first", "request", "run", "waitsSince"]);
 
 /** Every call of a file, by its index. */
 export class CallTable {
-  private readonly states: Shapes<State> = new Shapes();
+  private readonly states: Shapes<Call> = new Shapes(PARTICULARS);
   /** These three are numbers of notes. */
   private readonly first: Column = new Column(Int32Array);
   private readonly request: Column = new Column(Int32Array);
@@ -31,8 +31,8 @@ export class CallTable {
   }
 
   private add({ call, session, asked, start, end }: Placed): void {
-    const { first, request, run, waitsSince: _waitsSince, ...state } = call;
-    this.states.push(state);
+    const { first, request, run } = call;
+    this.states.push(call);
     this.first.push(first.number!);
     this.request.push(request?.number ?? NONE);
     this.run.push(run?.number ?? NONE);

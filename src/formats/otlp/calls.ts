@@ -2,7 +2,7 @@
 import type { Fate } from "../../evidence/action.js";
 import { getOrAdd } from "../../report/collections.js";
 import type { Forest } from "./forest.js";
-import type { Note, Request, Resume, Run, Saying, Sign, Word } from "./notes.js";
+import type { Excuse, Note, Request, Resume, Run, Saying, Sign, Word } from "./notes.js";
 import type { SpanTable } from "./span-table.js";
 
 export interface Call {
@@ -17,8 +17,7 @@ export interface Call {
   waitsSince?: number;
   decision?: "approved" | "changed" | "denied";
   by?: string;
-  /** Why it has no span. */
-  excuse?: "invalid" | "hosted" | "answer";
+  excuse?: Excuse;
   /** The answer went to the tool's own code, which alone knows whether it obeyed. */
   wasAskedWithin?: boolean;
 }
@@ -26,7 +25,7 @@ export interface Call {
 export function fateOf({ run, isOpen, decision, excuse, wasAskedWithin }: Call): Fate {
   if (isOpen) {
     if (decision === "denied" || excuse === "invalid") return "refused";
-    return excuse === "hosted" ? "executed" : "unknown";
+    return excuse === "hosted" ? "executed" : excuse === "hosted-failed" ? "failed" : "unknown";
   }
   if (run!.ending === "invalid") return "refused";
   if (run!.ending === "failed") return "failed";
@@ -65,6 +64,8 @@ export class CallTracker {
   readonly calls: Call[] = [];
   /** Turns that asked for calls without saying which, and that no span has followed. */
   readonly blind: Sign[] = [];
+  /** The first turn outside any framework whose answer is not recorded. */
+  mute: Sign | undefined = undefined;
   /** The first sign of going on with a call of which this session has no beginning, if no turn came before it. */
   stray: Run | Word | undefined = undefined;
   lastTurn: number = Number.NEGATIVE_INFINITY;
@@ -89,18 +90,19 @@ export class CallTracker {
   }
 
   private take(note: Note): void {
-    if (note.kind === "request") this.ask(note);
+    if (note.kind === "request" && note.isHandoff) this.handOff(note);
+    else if (note.kind === "request") this.ask(note);
     else if (note.kind === "run") this.run(note);
     else if (note.kind === "word") this.hear(note);
     else if (note.kind === "resume") this.resume(note);
     else if (note.kind === "interrupt") this.hold(note.time, note.tools);
-    else if (note.kind === "handoff") this.handOff();
     else if (note.kind !== "strange") this.turn(note as Sign);
   }
 
   private turn(sign: Sign): void {
     this.firstTurn = Math.min(this.firstTurn, sign.time);
     this.lastTurn = sign.time;
+    if (sign.kind === "mute" && !this.forest.isInFramework(sign.row)) this.mute ??= sign;
     const previous = this.blind.at(-1);
     if (sign.kind === "blind" && !(previous && this.isWithin(sign, previous))) this.blind.push(sign);
   }
@@ -116,16 +118,31 @@ export class CallTracker {
     if (first.id !== undefined) {
       this.latestById.set(first.id, call);
       this.byId.add(first.id, call);
+      this.byId.add(`${first.id}\n${first.name}`, call);
     }
     return call;
+  }
+
+  private repeats(request: Request, { first, isOpen, request: earlier }: Call): boolean {
+    const agrees = (field: "name" | "fingerprint"): boolean =>
+      request[field] === undefined || earlier?.[field] === undefined || request[field] === earlier[field];
+    if (request.isEcho) return first.name === undefined || request.name === undefined || first.name === request.name;
+    return (
+      isOpen && earlier !== undefined && this.isWithin(request, earlier) && agrees("name") && agrees("fingerprint")
+    );
   }
 
   private ask(request: Request): void {
     const { id, name } = request;
     const known = id === undefined ? undefined : this.latestById.get(id);
-    if (known && (request.isEcho || (known.isOpen && known.request && this.isWithin(request, known.request)))) return;
+    // Some models give every call the same id, so that alone does not make this a repeat.
+    if (known && this.repeats(request, known)) {
+      known.excuse ??= request.excuse;
+      return;
+    }
     const call = this.begin(request);
     call.request = request;
+    call.excuse = request.excuse;
     this.recent.push(call);
     // A span with an id is never matched by name to a request with another.
     for (const group of id === undefined ? ["any", "unnumbered"] : ["any"]) {
@@ -136,7 +153,12 @@ export class CallTracker {
 
   private callFor(run: Run, opensRun: boolean): Call | undefined {
     const latest = run.id === undefined ? undefined : this.latestById.get(run.id);
-    if (latest) return latest.isOpen ? latest : this.byId.oldest(run.id!, isUnstarted);
+    if (latest?.isOpen && latest.first.name === run.name) return latest;
+    if (latest)
+      return (
+        this.byId.oldest(`${run.id}\n${run.name}`, isUnstarted) ??
+        (latest.isOpen ? latest : this.byId.oldest(run.id!, isUnstarted))
+      );
     const group = run.id === undefined ? "any" : "unnumbered";
     const paused = opensRun ? this.silent.oldest(likenessOf(run)) : undefined;
     return (
@@ -210,11 +232,11 @@ export class CallTracker {
     this.held = [];
   }
 
-  private handOff(): void {
+  private handOff(handoff: Request): void {
     const asked = this.recent.filter(isUnstarted);
     const call = asked.find(({ first }) => first.name?.startsWith("transfer_to_")) ?? (asked.length === 1 && asked[0]);
-    if (call) call.excuse = "hosted";
-    else this.blind.pop();
+    if (!call) this.blind.pop();
+    (call || this.begin(handoff)).excuse = "hosted";
     this.recent = [];
   }
 }

@@ -34,21 +34,23 @@ class Gathered {
   readonly models: Set<string> = new Set();
   readonly cutLengths: Set<number> = new Set();
   cutAt: number | undefined = undefined;
-  hasKnownSpan = false;
-  hasWork = false;
+  sampledAt: number | undefined = undefined;
+  readonly roles: Set<Role> = new Set();
 
   constructor(held: number) {
     this.notes = new NoteTable(this.table, held);
   }
 
-  add({ rows, notes, services, models, cutLengths, fault }: BlockSpans): void {
-    for (const row of rows) this.table.add(row);
+  add({ rows, notes, services, models, cutLengths, sampledAt, fault }: BlockSpans): void {
+    for (const row of rows) {
+      this.table.add(row);
+      this.roles.add(row.role);
+    }
     for (const note of notes) this.notes.add(note);
     for (const service of services) this.services.add(service);
     for (const model of models) this.models.add(model);
     for (const length of cutLengths) this.cutLengths.add(length);
-    this.hasKnownSpan ||= rows.some(({ role }) => role !== Role.Foreign);
-    this.hasWork ||= rows.some(({ role }) => role !== Role.Foreign && role !== Role.Step);
+    this.sampledAt ??= sampledAt;
     this.cutAt ??= fault?.line;
   }
 }
@@ -82,9 +84,10 @@ export async function checkOtlp(subject: Subject, context: Context, held: number
   const wanted = wantedOf(context.wanted);
   const gathered = new Gathered(held);
   for await (const block of blocksOf(file, wanted, workplace)) gathered.add(block);
-  if (!gathered.hasKnownSpan) throw nothingToJudge(file.name, gathered);
+  const { table, notes, roles, cutAt, sampledAt } = gathered;
+  const hasWork = roles.has(Role.Agent) || roles.has(Role.Model) || roles.has(Role.Tool);
+  if (!hasWork && !roles.has(Role.Step)) throw nothingToJudge(file.name, gathered);
 
-  const { table, notes, cutAt } = gathered;
   const origin = `otlp ${table.traces.at(0)} ${table.id.at(0)} ${table.start.at(0)}`;
   const forest = new Forest(table);
 
@@ -93,10 +96,13 @@ export async function checkOtlp(subject: Subject, context: Context, held: number
     account.lacks("trace.unfinished", "the file ends in the middle of a batch, whose spans are not read", {
       line: cutAt,
     });
+  if (sampledAt !== undefined)
+    account.lacks("trace.missing-part", "the spans were sampled, so whole runs may have been dropped", {
+      line: sampledAt,
+    });
   // A framework may write a whole trace as it builds an agent, so such a file can have no orphan.
-  if (!gathered.hasWork)
-    account.lacks("trace.missing-part", "no span is of an agent's run, a model's turn or a tool's call");
-  const holes = new Holes(table, account);
+  if (!hasWork) account.lacks("trace.missing-part", "no span is of an agent's run, a model's turn or a tool's call");
+  const holes = new Holes(table, account, roles.has(Role.Tool));
   holes.inTrees(forest);
   table.forgetLinks();
   const calls = new CallTable(notes);
@@ -116,7 +122,7 @@ export async function checkOtlp(subject: Subject, context: Context, held: number
       length: chosen.length,
       sourceOf: (at) => calls.sourceOf(chosen[at]!),
       sizeOf: (note) => notes.contentSize.at(note),
-      make: (at, contents) => maker.make(calls.at(chosen[at]!), contents),
+      make: (at, contents) => maker.make(calls.at(chosen[at]!), contents, fields.has("time")),
     };
     const needed = wantedOf(fields);
     const isAtHand = (part: keyof Wanted): boolean => !needed[part] || (wanted[part] && notes.contents !== undefined);

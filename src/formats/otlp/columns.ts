@@ -1,94 +1,141 @@
 /** A gigabyte may hold millions of spans, so what is kept of each lies in typed arrays, and not in objects. */
-import { decodeText, encodeText, joinBytes } from "../../json/bytes.js";
-import { getOrAdd, TextMap } from "../../report/collections.js";
+import { decodeText, encodeText } from "../../json/bytes.js";
+import { TextMap } from "../../report/collections.js";
 
 export const NONE = -1;
 
 const PAGE_BITS = 12;
 const PAGE_SIZE: number = 1 << PAGE_BITS;
 
-/** A list of numbers that grows by pages, so that it is never copied. */
+/** A multiplicative hash of 32 bits. It tells texts apart, and is no defence against a forger. */
+export function hashOf(text: string, seed = 0): number {
+  let hash = seed ^ text.length;
+  for (let at = 0; at < text.length; at++) {
+    hash = Math.imul(hash ^ text.charCodeAt(at), 0x9e3779b1);
+    hash ^= hash >>> 15;
+  }
+  return hash;
+}
+
+/** A list of numbers that grows by pages, so that it is never copied. A page is packed once it is full. */
 export class Column<Item extends number | bigint = number> {
   size = 0;
-  private readonly pages: Record<number, Item>[] = [];
+  private readonly pages: ArrayLike<Item>[] = [];
+  private open: Item[] = [];
 
-  constructor(private readonly Page: new (length: number) => Record<number, Item>) {}
+  constructor(private readonly Page: new (items: Item[]) => ArrayLike<Item>) {}
 
   at(index: number): Item {
-    return this.pages[index >> PAGE_BITS]![index % PAGE_SIZE]!;
+    const page = index >> PAGE_BITS;
+    return page < this.pages.length ? this.pages[page]![index & (PAGE_SIZE - 1)]! : this.open[index & (PAGE_SIZE - 1)]!;
   }
 
   push(item: Item): void {
-    if (this.size % PAGE_SIZE === 0) this.pages.push(new this.Page(PAGE_SIZE));
-    this.pages[this.size >> PAGE_BITS]![this.size++ % PAGE_SIZE] = item;
+    this.open[this.size++ & (PAGE_SIZE - 1)] = item;
+    if ((this.size & (PAGE_SIZE - 1)) === 0) this.pages.push(new this.Page(this.open));
   }
 
   clear(): void {
-    this.pages.length = this.size = 0;
+    this.pages.length = this.open.length = this.size = 0;
   }
 }
 
-/** A list of plain objects, most of which are equal to an earlier one. */
+/** A list of plain objects without their `others`, so that most are equal to an earlier one. */
 export class Shapes<Shape extends object> {
   private readonly shapes: Shape[] = [];
   private readonly numbers: TextMap<number> = new TextMap();
-  private readonly column: Column = new Column(Uint32Array);
+  private readonly column: Column = new Column(Int32Array);
+
+  constructor(private readonly others: ReadonlySet<string>) {}
 
   at(index: number): Shape {
     return this.shapes[this.column.at(index)]!;
   }
 
-  push(shape: Shape): void {
-    this.column.push(this.numbers.getOrAdd(JSON.stringify(shape), () => this.shapes.push(shape) - 1));
+  push(whole: Shape): void {
+    let key = "";
+    for (const name in whole) {
+      const value = whole[name];
+      if (value === undefined || this.others.has(name)) continue;
+      const text = typeof value === "string" ? value : JSON.stringify(value);
+      key += `${name} ${text.length} ${text}`;
+    }
+    const shape = (): Shape =>
+      Object.fromEntries(Object.entries(whole).filter(([name]) => !this.others.has(name))) as Shape;
+    this.column.push(this.numbers.getOrAdd(key, () => this.shapes.push(shape()) - 1));
   }
 }
 
 /** A list of short texts that seldom repeat. An empty one reads as none. */
 export class Texts {
-  private readonly pages: Uint8Array[] = [];
-  private readonly ends: Column = new Column(Uint32Array);
+  /** As bytes where each is one character, which keeps them off the collected heap. */
+  private readonly pages: (Uint8Array | string)[] = [];
+  private readonly ends: Column = new Column(Int32Array);
   private open: string[] = [];
 
   at(index: number): string | undefined {
     const page = this.pages[index >> PAGE_BITS];
-    if (!page) return this.open[index % PAGE_SIZE] || undefined;
-    const start = index % PAGE_SIZE === 0 ? 0 : this.ends.at(index - 1);
-    return decodeText(page.subarray(start, this.ends.at(index))) || undefined;
+    if (page === undefined) return this.open[index % PAGE_SIZE] || undefined;
+    const [start, end] = [index % PAGE_SIZE === 0 ? 0 : this.ends.at(index - 1), this.ends.at(index)];
+    if (start === end) return undefined;
+    return typeof page === "string" ? page.slice(start, end) : decodeText(page.subarray(start, end));
   }
 
   push(text = ""): void {
+    this.ends.push((this.open.length === 0 ? 0 : this.ends.at(this.ends.size - 1)) + text.length);
     if (this.open.push(text) < PAGE_SIZE) return;
-    const encoded = this.open.map(encodeText);
-    let end = 0;
-    for (const { length } of encoded) {
-      end += length;
-      this.ends.push(end);
-    }
-    this.pages.push(joinBytes(encoded));
+    const joined = this.open.join("");
+    const bytes = encodeText(joined);
+    this.pages.push(bytes.length === joined.length ? bytes : joined);
     this.open = [];
   }
 }
 
-/** Numbers for texts, each of which is then held once. */
+/** Numbers for texts, each of which is then held once. A Map would take thrice the memory, and ends at 2^24 keys. */
 export class Names {
   size = 0;
   private readonly texts: Texts = new Texts();
-  private readonly numbers: Map<string, number> = new Map();
+  private readonly hashes: Column = new Column(Int32Array);
+  /** Open addressing, at most half full. A slot has a text's number plus one. */
+  private slots: Int32Array = new Int32Array(16);
+  /** So that no file can be made to collide. The numbers do not depend on it. */
+  private readonly seed: number = Math.random() * 2 ** 32;
+  private last: { text?: string; number: number } = { number: NONE };
 
   at(number: number): string | undefined {
-    return number === NONE ? undefined : this.texts.at(number);
+    if (number === NONE) return undefined;
+    if (number !== this.last.number) this.last = { text: this.texts.at(number), number };
+    return this.last.text;
   }
 
   numberOf(text: string | undefined): number {
     if (text === undefined) return NONE;
-    return getOrAdd(this.numbers, text, () => {
+    if (text === this.last.text) return this.last.number;
+    const hash = hashOf(text, this.seed);
+    const slot = this.slotOf(hash, (number) => this.hashes.at(number) === hash && this.texts.at(number) === text);
+    if (this.slots[slot] === 0) {
       this.texts.push(text);
-      return this.size++;
-    });
+      this.hashes.push(hash);
+      this.slots[slot] = ++this.size;
+    }
+    this.last = { text, number: this.slots[slot]! - 1 };
+    if (2 * this.size > this.slots.length) {
+      this.slots = new Int32Array(2 * this.slots.length);
+      for (let number = 0; number < this.size; number++) this.slots[this.slotOf(this.hashes.at(number))] = number + 1;
+    }
+    return this.last.number;
   }
 
   /** No more texts will come. */
   close(): void {
-    this.numbers.clear();
+    this.hashes.clear();
+    this.slots = new Int32Array(0);
+  }
+
+  private slotOf(hash: number, isSame?: (number: number) => boolean): number {
+    const { slots } = this;
+    let slot = hash & (slots.length - 1);
+    while (slots[slot] !== 0 && !isSame?.(slots[slot]! - 1)) slot = (slot + 1) & (slots.length - 1);
+    return slot;
   }
 }

@@ -48,9 +48,13 @@ export class Forest {
       const rows = table.rowsOf(trace);
       this.link(rows, trace);
       for (const row of rows) this.placeWithAncestors(row, trace);
-      const conversations = new Set(rows.map((row) => this.session[row]!).filter((session) => session !== NONE));
-      const [fallback] = conversations.size === 1 ? conversations : [~trace];
-      for (const row of rows) if (this.session[row] === NONE) this.session[row] = fallback!;
+      // Spans outside any conversation belong to the trace's, if it has just one.
+      let fallback = NONE;
+      for (const row of rows) {
+        const session = this.session[row]!;
+        if (session !== NONE && session !== fallback) fallback = fallback === NONE ? session : UNPLACED;
+      }
+      for (const row of rows) if (this.session[row] === NONE) this.session[row] = fallback < 0 ? ~trace : fallback;
     }
   }
 
@@ -113,6 +117,12 @@ export class Forest {
     const [first, last] = [this.firstStep[parent]!, this.lastStep[parent]!];
     if (first === NONE || table.start.at(row) < table.start.at(first)) this.firstStep[parent] = row;
     if (last === NONE || table.start.at(row) > table.start.at(last)) this.lastStep[parent] = row;
+  }
+
+  /** Whether a framework's instrumentation wrote a span around this one. */
+  isInFramework(row: number): boolean {
+    const parent = this.parent[row]!;
+    return this.owner[row] !== NONE || (parent !== NONE && this.table.role.at(parent) === Role.Step);
   }
 
   /** Whether this span's parent is an agent that took any step. */

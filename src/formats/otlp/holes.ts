@@ -26,6 +26,8 @@ export class Holes {
   constructor(
     private readonly table: SpanTable,
     private readonly account: TraceAccount,
+    /** Whether the file has any span of a tool, which shows that tools are traced. */
+    private readonly tracesTools: boolean,
   ) {}
 
   inTrees({ flaws, session }: Forest): void {
@@ -51,6 +53,12 @@ export class Holes {
       if (isMissing(call, session)) lacks("trace.missing-call", describe(call), call.first);
     for (const turn of session.blind)
       lacks("trace.missing-call", "the model asked for a call that is not recorded, and no span follows", turn);
+    if (session.mute && !this.tracesTools)
+      lacks(
+        "trace.missing-part",
+        "only the model's turns are traced, and an answer that may have asked for calls is not recorded",
+        session.mute,
+      );
     for (const sign of session.strange) lacks("trace.missing-part", `the span "${sign.name}" ${sign.why}`, sign);
     if (session.stray)
       lacks(

@@ -1,6 +1,6 @@
 /** Lists the actions. Their content may be most of the file, so what does not fit in memory is read again. */
 import type { Action } from "../../evidence/action.js";
-import type { Contents } from "./notes.js";
+import type { CallNote, Contents } from "./notes.js";
 import type { BlockSpans } from "./read-block.js";
 
 /** How many characters of arguments and results are held at a time. */
@@ -50,7 +50,7 @@ export async function* fromFile(
     for await (const { notes } of readAgain()) {
       let ready: Action[] = [];
       for (const note of notes) {
-        if (window.has(number)) window.set(number, ("contents" in note && note.contents) || {});
+        if (window.has(number)) window.set(number, (note as CallNote).contents ?? {});
         number++;
         while (next < calls.length && window.get(calls.sourceOf(next))) {
           const source = calls.sourceOf(next);

@@ -2,16 +2,17 @@ import { Column, Shapes, Texts } from "./columns.js";
 import type { CallNote, Contents, Note } from "./notes.js";
 import type { SpanTable } from "./span-table.js";
 
-type Shape = Omit<Note, "time" | "row"> & { isAtEnd: boolean };
+/** These are in columns of their own, or are not kept. */
+const PARTICULARS: ReadonlySet<string> = new Set(["time", "row", "id", "fingerprint", "contents", "size"]);
 
 /** Every note of a file, by its number. Their contents are kept only while all of them fit. */
 export class NoteTable {
-  readonly row: Column = new Column(Uint32Array);
-  readonly contentSize: Column = new Column(Uint32Array);
+  readonly row: Column = new Column(Int32Array);
+  readonly contentSize: Column = new Column(Int32Array);
   contents: Map<number, Contents> | undefined = new Map();
-  private readonly shapes: Shapes<Shape> = new Shapes();
+  private readonly shapes: Shapes<Note & { isAtEnd?: boolean }> = new Shapes(PARTICULARS);
   private readonly ids: Texts = new Texts();
-  private readonly fingerprint: Column = new Column(Uint32Array);
+  private readonly fingerprint: Column = new Column(Int32Array);
 
   constructor(
     private readonly spans: SpanTable,
@@ -24,11 +25,11 @@ export class NoteTable {
   }
 
   add(note: Note): void {
-    const { time, row, id, fingerprint = 0, contents, size = 0, ...rest } = note as Note & Partial<CallNote>;
+    const { time, row, id, fingerprint = 0, contents, size = 0 } = note as Note & Partial<CallNote>;
     this.room -= size;
     if (this.room < 0) this.contents = undefined;
     if (size > 0) this.contents?.set(this.size, contents!);
-    this.shapes.push(Object.assign(rest, { isAtEnd: time !== this.spans.start.at(row) }));
+    this.shapes.push(time === this.spans.start.at(row) ? note : { ...note, isAtEnd: true });
     this.row.push(row);
     this.ids.push(id);
     this.fingerprint.push(fingerprint);

@@ -1,7 +1,10 @@
 /** What is kept of a span. It is plain data, so that any thread can make it. */
 
 /** Arguments or a result: JSON text, a string as it was written, or why there is neither. */
-export type Content = { json: string } | { bare: string } | { withheld: string };
+export type Content =
+  | { json: string; bare?: undefined; withheld?: undefined }
+  | { json?: undefined; bare: string; withheld?: undefined }
+  | { json?: undefined; bare?: undefined; withheld: string };
 
 export interface Contents {
   arguments?: Content;
@@ -34,7 +37,9 @@ export interface Request extends CallNote {
   loneName?: string;
   /** The fingerprint that such a span has if the string happens to be JSON. */
   loneFingerprint?: number;
-
+  excuse?: Excuse;
+  /** It is the span of a handoff, which answers the model's request for one, or else stands for it. */
+  isHandoff?: boolean;
   /** It is in an agent's summary of its run, and so repeats a model's span, unless that was lost. */
   isEcho?: boolean;
 }
@@ -53,8 +58,9 @@ export interface Run extends CallNote {
   mayResume?: boolean;
 }
 
-/** `invalid`: the framework would not run it. `hosted`: the model's provider ran it. `answer`: it only carried the run's answer. */
-export type Saying = "waiting" | "approved" | "changed" | "denied" | "invalid" | "hosted" | "answer";
+/** Why a call has no span. `invalid`: the framework would not run it. `hosted`: the model's provider ran it. `answer`: it only carried the run's answer. */
+export type Excuse = "invalid" | "hosted" | "hosted-failed" | "answer";
+export type Saying = "waiting" | "approved" | "changed" | "denied" | Excuse;
 
 /** What the framework says of a call. */
 export interface Word extends Noted {
@@ -81,11 +87,11 @@ export interface Resume extends Noted {
 }
 
 /**
- * `turn`: a model was called. `blind`: it asked for calls that are not recorded. `handoff`: another agent took over.
+ * `turn`: a model was called. `blind`: it asked for calls that are not recorded. `mute`: its answer is not recorded.
  * `strange`: the span may be a call that we cannot read.
  */
 export interface Sign extends Noted {
-  kind: "turn" | "blind" | "handoff" | "strange";
+  kind: "turn" | "blind" | "mute" | "strange";
   /** For `strange`: the span's name, the tool that it names, and what is the matter with it. */
   name?: string;
   tool?: string;

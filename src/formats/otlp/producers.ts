@@ -32,6 +32,7 @@ export interface Producer {
 }
 
 const OPERATION = "gen_ai.operation.name";
+const TOOL_NAME = "gen_ai.tool.name";
 const OPENINFERENCE_KIND = "openinference.span.kind";
 const TRACELOOP_KIND = "traceloop.span.kind";
 const VERCEL_OPERATION = "ai.operationId";
@@ -42,8 +43,11 @@ function has({ attributes }: Span, key: string, value: string): boolean {
 }
 
 const GEN_AI: Producer = {
-  writes: (span) => has(span, OPERATION, "execute_tool"),
-  name: ["gen_ai.tool.name"],
+  // MCP's convention only recommends the operation's name.
+  writes: (span) =>
+    has(span, OPERATION, "execute_tool") ||
+    (has(span, "mcp.method.name", "tools/call") && span.attributes.has(TOOL_NAME)),
+  name: [TOOL_NAME],
   id: ["gen_ai.tool.call.id"],
   arguments: ["gen_ai.tool.call.arguments"],
   result: ["gen_ai.tool.call.result"],
@@ -51,7 +55,11 @@ const GEN_AI: Producer = {
 };
 
 const OPENINFERENCE: Producer = {
-  writes: (span) => has(span, OPENINFERENCE_KIND, "tool"),
+  // It calls a tool an agent if that word is in the tool's name, and can be told to call one a retriever.
+  writes: (span) =>
+    has(span, OPENINFERENCE_KIND, "tool") ||
+    (span.attributes.has("tool.name") &&
+      (has(span, OPENINFERENCE_KIND, "agent") || has(span, OPENINFERENCE_KIND, "retriever"))),
   name: ["tool.name", ...GEN_AI.name],
   id: ["tool.id", "tool_call.id", ...GEN_AI.id],
   arguments: ["input.value"],
@@ -144,7 +152,7 @@ const TOOL_SPAN_NAME =
 /** Whether a span that no producer above wrote has the marks of a tool call all the same. */
 export function looksLikeTool({ name, attributes }: Span, role: Role): boolean {
   if (role === Role.Foreign && TOOL_SPAN_NAME.test(name)) return true;
-  if (role !== Role.Foreign && role !== Role.Step) return false;
+  if (role !== Role.Foreign && role !== Role.Step) return role === Role.Agent && attributes.has(TOOL_NAME);
   for (const [key, value] of attributes) {
     if (typeof value !== "string") continue;
     if (TOOL_KEY.test(key) || (value.length < 20 && TOOL_KIND.test(value) && KIND_KEY.test(key))) return true;

@@ -6,8 +6,9 @@ import { Fault } from "../../json/faults.js";
 import { brief } from "../../report/phrases.js";
 import { type BlockInput, linesOf } from "../../source/lines.js";
 import { NotJson, parseJson } from "../trace/json.js";
+import { hashOf } from "./columns.js";
 import { readGraphSpan } from "./langgraph.js";
-import type { Note } from "./notes.js";
+import type { Note, Run, Word } from "./notes.js";
 import {
   AGENT_KEYS,
   CONVERSATION_KEYS,
@@ -19,8 +20,8 @@ import {
   roleOf,
   toolNamedBy,
 } from "./producers.js";
-import { Reading, type Wanted } from "./reading.js";
-import { readEchoes, readModelSpan } from "./requests.js";
+import { Reading, textIn, type Wanted } from "./reading.js";
+import { readEchoes, readHandoff, readModelSpan } from "./requests.js";
 import { firstOf, type Span, spansOf } from "./spans.js";
 import { readToolSpan } from "./tool-span.js";
 import { readDecisions, readHistories } from "./words.js";
@@ -51,6 +52,8 @@ export interface BlockSpans {
   models: Set<string>;
   cutLengths: Set<number>;
   isBlank: boolean;
+  /** The line of the first span that a sampler chose. */
+  sampledAt?: number;
   /** The document at which reading stopped. It `isCut` if it simply ends, and nothing follows it in the block. */
   fault?: { problem: string; line: number; isCut: boolean; isTooDeep: boolean };
 }
@@ -61,7 +64,7 @@ function readSpan(span: Span, reading: Reading): Role {
   // Logfire announces a span as it begins, in a copy that is its child.
   if (span.attributes.get("logfire.span_type") === "pending_span") return Role.Foreign;
   if (isHandoff(span)) {
-    notes.push({ kind: "handoff", time, row });
+    readHandoff(span, reading);
     return Role.Step;
   }
   readDecisions(span, reading);
@@ -84,13 +87,35 @@ function readSpan(span: Span, reading: Reading): Role {
   return role;
 }
 
+function digestOf(note: Note, soFar: number): number {
+  const { kind, name, id, fingerprint, ending, error, says, by, contents } = note as Partial<
+    Run & Pick<Word, "says" | "by">
+  >;
+  let digest = soFar ^ (fingerprint ?? 0);
+  for (const text of [
+    kind,
+    name,
+    id,
+    ending,
+    error,
+    says,
+    by,
+    contents?.arguments?.bare,
+    contents?.result && textIn(contents.result),
+  ])
+    digest = hashOf(text ?? "", digest + 1);
+  return digest;
+}
+
 function rowOf(span: Span, line: number, reading: Reading): Row {
   const { traceId, id, parentId, start, end, attributes } = span;
   const firstNote = reading.notes.length;
   const role = readSpan(span, reading);
-  const noted = reading.notes.length > firstNote && reading.notes.slice(firstNote).map((note) => ({ ...note, row: 0 }));
-  const digest = noted ? reading.digestOf(JSON.stringify(noted)) : 0;
-  const conversation = reading.label(firstOf(attributes, CONVERSATION_KEYS));
+  let digest = 0;
+  for (let at = firstNote; at < reading.notes.length; at++) digest = digestOf(reading.notes[at]!, digest);
+  const conversation = reading.label(
+    firstOf(attributes, CONVERSATION_KEYS) ?? firstOf(span.resource, CONVERSATION_KEYS),
+  );
   const agent = role === Role.Agent || role === Role.Tool ? reading.label(firstOf(attributes, AGENT_KEYS)) : undefined;
   reading.row++;
   return { traceId, id, parentId, start, end, role, line, conversation, agent, digest };
@@ -134,7 +159,15 @@ export const readBlock: Job<BlockInput<Given>, BlockSpans> = {
     const reading = new Reading(host, given.wanted);
     const { notes, cutLengths } = reading;
     const [rows, services, models] = [[] as Row[], new Set<string>(), new Set<string>()];
-    const read = { rows, notes, cutLengths, services, models, newlines: countNewlines(bytes), isBlank: isBlank(bytes) };
+    const read: BlockSpans = {
+      rows,
+      notes,
+      cutLengths,
+      services,
+      models,
+      newlines: countNewlines(bytes),
+      isBlank: isBlank(bytes),
+    };
     for (let start = 0, line = 0; start < bytes.length; line++) {
       const newline = given.isIndented ? -1 : bytes.indexOf(Byte.Newline, start);
       const end = newline < 0 ? bytes.length : newline;
@@ -147,9 +180,10 @@ export const readBlock: Job<BlockInput<Given>, BlockSpans> = {
         const lines = given.isIndented ? spanLines(document) : [];
         for (const span of spansOf(json, host)) {
           const row = rowOf(span, lines[rows.length] ?? line, reading);
-          const service = row.role !== Role.Foreign && reading.label(span.service);
+          const service = row.role !== Role.Foreign && reading.label(span.resource.get("service.name"));
           const model = row.role === Role.Model && reading.label(firstOf(span.attributes, MODEL_KEYS));
           rows.push(row);
+          if (span.isSampled) read.sampledAt ??= row.line;
           if (service) services.add(service);
           if (model && model !== "unknown") models.add(model);
         }

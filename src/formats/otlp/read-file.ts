@@ -32,6 +32,7 @@ export async function* blocksOf(file: TraceFile, wanted: Wanted, workplace: Work
       if (!fault.isCut) throw new Malformed(fault.problem, fault.line).refusal(name);
       cut = fault;
     }
+    if (block.sampledAt !== undefined) block.sampledAt += firstLine;
     for (const row of rows) row.line += firstLine;
     for (const note of notes) note.row += firstRow;
     firstRow += rows.length;

@@ -2,7 +2,8 @@ import { Withheld } from "../../evidence/action.js";
 import type { Host } from "../../host/host.js";
 import { brief } from "../../report/phrases.js";
 import { jsonText, NotJson, parseJsonText } from "../trace/json.js";
-import { CUT, toValue, valueOfJson, valueOfText } from "../trace/values.js";
+import { toValue, valueOfJson, valueOfText } from "../trace/values.js";
+import { hashOf } from "./columns.js";
 import type { CallNote, Content, Contents, Note } from "./notes.js";
 import { stringOf } from "./spans.js";
 
@@ -12,10 +13,20 @@ export interface Wanted {
 }
 
 const LONGEST_LABEL = 1024;
+/** About what the object around a text takes, in bytes. */
+const OVERHEAD = 120;
 
 /** Both ways to count a text's characters: an SDK's limit on them is in one or the other. */
 export function lengthsOf(text: string): number[] {
   return [text.length, text.replace(/[\ud800-\udbff][\udc00-\udfff]/g, " ").length];
+}
+
+export function textIn(content: Content): string {
+  return content.json ?? content.bare ?? content.withheld!;
+}
+
+function sizeOf(content: Content | undefined): number {
+  return content ? OVERHEAD + textIn(content).length : 0;
 }
 
 /** What the readers of one block's spans share. */
@@ -27,16 +38,16 @@ export class Reading {
   row = 0;
 
   constructor(
-    readonly host: Host,
+    private readonly host: Host,
     readonly wanted: Wanted,
   ) {}
 
   /** A name or an id, short enough to be a key. One that is redacted is none. */
-  label(value: unknown): string | undefined {
+  readonly label = (value: unknown): string | undefined => {
     const text = typeof value === "number" || typeof value === "bigint" ? String(value) : stringOf(value);
     if (text === undefined || toValue(text) instanceof Withheld) return undefined;
     return text.length <= LONGEST_LABEL ? text : `${brief(text)}${this.host.sha256(text)}`;
-  }
+  };
 
   /** An attribute that holds JSON, as text or already as a structure. */
   parse(value: unknown): unknown {
@@ -46,42 +57,27 @@ export class Reading {
     return json;
   }
 
-  /** `mayBeBare` is for a producer that writes a string as it is. */
-  contentOf(value: unknown, mayBeBare: boolean): Content {
+  /** `mayBeBare` is for a producer that writes a string as it is. `json` is what `parse` gave, if it was called. */
+  contentOf(value: unknown, mayBeBare: boolean, json?: unknown): Content {
     if (mayBeBare && typeof value === "string" && !/^\s*[-[{\dtfn]/.test(value)) return { bare: value };
-    const json = this.parse(value);
+    json ??= this.parse(value);
     if (!(json instanceof NotJson)) return { json: jsonText(json) };
     const read = (mayBeBare ? valueOfText : valueOfJson)(value as string);
-    if (read instanceof Withheld && (read === CUT || !mayBeBare || /^\s*[[{]/.test(value as string)))
-      return { withheld: read.why };
-    return { bare: value as string };
+    return read instanceof Withheld ? { withheld: read.why } : { bare: value as string };
   }
 
   /** 32 bits, never all zero. That is enough to tell apart the few texts that are ever compared. */
-  digestOf(text: string): number {
-    return Number.parseInt(this.host.sha256(text).slice(0, 8), 16) || 1;
-  }
-
   fingerprintOf(content: Content | undefined): number | undefined {
-    return content && "json" in content ? this.digestOf(content.json) : undefined;
+    return content?.json === undefined ? undefined : hashOf(content.json) || 1;
   }
 
   /** What requests and runs have in common. */
-  callOf(time: number, id: unknown, name: unknown, { arguments: given, result }: Contents): CallNote {
-    const contents = {
-      arguments: this.wanted.arguments ? given : undefined,
-      result: this.wanted.result ? result : undefined,
-    };
+  callOf<Kind>(kind: Kind, time: number, id: unknown, name: unknown, contents: Contents): CallNote & { kind: Kind } {
+    const fingerprint = this.fingerprintOf(contents.arguments);
+    if (!this.wanted.arguments) contents.arguments = undefined;
+    if (!this.wanted.result) contents.result = undefined;
     const size = sizeOf(contents.arguments) + sizeOf(contents.result);
-    const fingerprint = this.fingerprintOf(given);
-    return { time, row: this.row, id: this.label(id), name: this.label(name), fingerprint, contents, size };
+    const held = size > 0 ? contents : undefined;
+    return { kind, time, row: this.row, id: this.label(id), name: this.label(name), fingerprint, contents: held, size };
   }
-}
-
-/** About what the object around a text takes, in bytes. */
-const OVERHEAD = 120;
-
-function sizeOf(content: Content | undefined): number {
-  if (content === undefined) return 0;
-  return OVERHEAD + ("json" in content ? content.json : "bare" in content ? content.bare : "").length;
 }

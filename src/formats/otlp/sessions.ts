@@ -7,7 +7,7 @@ import type { NoteTable } from "./note-table.js";
 import type { Note, Run, Sign } from "./notes.js";
 import type { SpanTable } from "./span-table.js";
 
-export interface Session extends Pick<CallTracker, "calls" | "blind" | "stray" | "lastTurn"> {
+export interface Session extends Pick<CallTracker, "calls" | "blind" | "mute" | "stray" | "lastTurn"> {
   /** The first of `keys`, which names it. */
   key: number;
   /** Its numbers in the forest. */
@@ -24,8 +24,12 @@ function isAbout({ name, tool }: Sign, run: Run | undefined): boolean {
 
 /** One call that two instrumentations saw, such as an agent's and an MCP client's, has a span inside its span. */
 function withoutDoubles(notes: readonly Note[], forest: Forest): Note[] {
-  const runs = new Map(notes.flatMap((note) => (note.kind === "run" ? [[note.row, note] as const] : [])));
-  const runUnder = new Map([...runs.values()].map((run) => [forest.parent[run.row]!, run]));
+  const [runs, runUnder] = [new Map<number, Run>(), new Map<number, Run>()];
+  for (const note of notes) {
+    if (note.kind !== "run") continue;
+    runs.set(note.row, note);
+    runUnder.set(forest.parent[note.row]!, note);
+  }
   const doubled = new Set<Run>();
   return notes.filter((note) => {
     const outer = runs.get(forest.owner[note.row]!);
@@ -99,9 +103,9 @@ export function* sessionsOf(notes: NoteTable, table: SpanTable, forest: Forest):
     const all: Note[] = [];
     for (const key of keys) for (let at = lastOf.get(key)!; at !== NONE; at = previous[at]!) all.push(notes.at(at));
     const own = withoutDoubles(all.reverse(), forest);
-    const { calls, blind, stray, lastTurn } = new CallTracker(own, table, forest);
+    const { calls, blind, mute, stray, lastTurn } = new CallTracker(own, table, forest);
     const strange = own.filter((note): note is Sign => note.kind === "strange");
-    return { key: keys[0]!, keys, calls, blind, stray, lastTurn, strange };
+    return { key: keys[0]!, keys, calls, blind, mute, stray, lastTurn, strange };
   };
   const looseEnds: LooseEnd[][] = [];
   for (const key of lastOf.keys()) {

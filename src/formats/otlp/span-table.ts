@@ -10,9 +10,9 @@ export class SpanTable {
   readonly parentId: Column<bigint> = new Column(BigUint64Array);
   readonly start: Column = new Column(Float64Array);
   readonly end: Column = new Column(Float64Array);
-  readonly digest: Column = new Column(Uint32Array);
-  readonly line: Column = new Column(Uint32Array);
-  readonly role: Column<Role> = new Column(Uint8Array);
+  readonly digest: Column = new Column(Int32Array);
+  readonly line: Column = new Column(Int32Array);
+  readonly role: Column<Role> = new Column(Int32Array);
   /** These two are numbers in `names`. */
   readonly conversation: Column = new Column(Int32Array);
   readonly agent: Column = new Column(Int32Array);

@@ -1,8 +1,10 @@
 /** The spans of one OTLP/JSON document. Whatever has not the shape that OTLP gives it is refused, as it may be a call. */
 import type { Host } from "../../host/host.js";
+import { Byte } from "../../json/bytes.js";
 import { Malformed } from "../../json/document.js";
 import { brief } from "../../report/phrases.js";
 import { isObject, jsonText, type Members } from "../trace/json.js";
+import { objectOf } from "../trace/members.js";
 
 export type Attributes = ReadonlyMap<string, unknown>;
 
@@ -14,7 +16,11 @@ export interface Span {
   name: string;
   /** The instrumentation that wrote it. */
   scope: string;
-  service: string | undefined;
+  /** The attributes of its resource: the process that wrote it. */
+  resource: Attributes;
+  isServer: boolean;
+  /** A sampler let it through, and dropped others. */
+  isSampled: boolean;
   /** In microseconds since 1970. `end` is infinite if the span has none. */
   start: number;
   end: number;
@@ -22,11 +28,14 @@ export interface Span {
   statusMessage: string | undefined;
   attributes: Attributes;
   hasDroppedAttributes: boolean;
+  hasDroppedEvents: boolean;
   events: { name: unknown; attributes: Attributes }[];
 }
 
 const NO_ATTRIBUTES: Attributes = new Map();
 const LONGEST_KEY = 1024;
+/** In a trace state: a threshold of rejection above zero, or its forerunner, a probability below one. */
+const SAMPLED = /(?:^|,)\s*ot=(?:[^,]{0,256};)?(?:th:0*[1-9a-f]|p:[1-9])/;
 /** The last microsecond that a double holds exactly, in the year 2255. */
 const LATEST: number = Number.MAX_SAFE_INTEGER;
 
@@ -65,9 +74,9 @@ function plainValue(value: unknown): unknown {
     case "doubleValue":
       return Number(inner);
     case "arrayValue":
-      return objectsOf(isObject(inner) ? inner : {}, "values").map(plainValue);
+      return objectsOf(objectOf(inner), "values").map(plainValue);
     case "kvlistValue":
-      return Object.fromEntries(attributesOf(isObject(inner) ? inner : {}, "values"));
+      return Object.fromEntries(attributesOf(objectOf(inner), "values"));
     default:
       throw notOtlp(`an attribute's value is of the kind "${brief(kinds[0], 40)}"`);
   }
@@ -109,14 +118,15 @@ function hexOf(id: unknown, digits: number, host: Host): string {
 
 function microseconds(nanoseconds: unknown): number {
   const digits = String(typeof nanoseconds === "number" && nanoseconds < 1e20 ? Math.round(nanoseconds) : nanoseconds);
-  const time = /^\d{1,20}$/.test(digits) ? Number(digits.slice(0, -3)) : Number.NaN;
+  let time = /^\d{1,20}$/.test(digits) ? 0 : Number.NaN;
+  for (let at = 0; at < digits.length - 3; at++) time = time * 10 + (digits.charCodeAt(at) - Byte.Zero);
   if (time <= LATEST) return time;
   throw notOtlp("a span's time is not a count of nanoseconds");
 }
 
-function spanOf(span: Members, scope: string, service: string | undefined, host: Host): Span {
+function spanOf(span: Members, scope: string, resource: Attributes, host: Host): Span {
   if ("parent_span_id" in span) throw notOtlp("its keys are not in camel case");
-  const { code, message } = isObject(span.status) ? span.status : ({} as Members);
+  const { code, message } = objectOf(span.status);
   const start = microseconds(span.startTimeUnixNano ?? 0);
   const end = microseconds(span.endTimeUnixNano ?? 0);
   return {
@@ -125,13 +135,16 @@ function spanOf(span: Members, scope: string, service: string | undefined, host:
     parentId: span.parentSpanId ? BigInt(`0x${hexOf(span.parentSpanId, 16, host)}`) : 0n,
     name: stringOf(span.name) ?? "",
     scope,
-    service,
+    resource,
+    isServer: span.kind === 2 || span.kind === "SPAN_KIND_SERVER",
+    isSampled: typeof span.traceState === "string" && SAMPLED.test(span.traceState),
     start,
     end: end === 0 ? Number.POSITIVE_INFINITY : Math.max(start, end),
     hasFailed: code === 2 || code === "2" || code === "STATUS_CODE_ERROR",
     statusMessage: stringOf(message),
     attributes: attributesOf(span),
     hasDroppedAttributes: Number(span.droppedAttributesCount) > 0,
+    hasDroppedEvents: Number(span.droppedEventsCount) > 0,
     events: objectsOf(span, "events").map((event) => ({ name: event.name, attributes: attributesOf(event) })),
   };
 }
@@ -143,8 +156,8 @@ function isOtherSignal(document: Members): boolean {
 
 /** Spans under a key that we do not read would go unjudged. */
 function requireNoOtherSpans(holder: Members, known: string): void {
-  const other = Object.keys(holder).find((key) => key !== known && /spans$/i.test(key));
-  if (other) throw notOtlp(`it has "${brief(other, 40)}" where OTLP has "${known}"`);
+  for (const key in holder)
+    if (key !== known && /spans$/i.test(key)) throw notOtlp(`it has "${brief(key, 40)}" where OTLP has "${known}"`);
 }
 
 /** Throws `Malformed`. */
@@ -154,11 +167,11 @@ export function* spansOf(document: unknown, host: Host): Generator<Span> {
   requireNoOtherSpans(document, "resourceSpans");
   for (const group of objectsOf(document, "resourceSpans")) {
     requireNoOtherSpans(group, "scopeSpans");
-    const service = isObject(group.resource) ? stringOf(attributesOf(group.resource).get("service.name")) : undefined;
+    const resource = attributesOf(objectOf(group.resource));
     for (const scoped of objectsOf(group, "scopeSpans")) {
       requireNoOtherSpans(scoped, "spans");
-      const scope = (isObject(scoped.scope) && stringOf(scoped.scope.name)) || "";
-      for (const span of objectsOf(scoped, "spans")) yield spanOf(span, scope, service, host);
+      const scope = stringOf(objectOf(scoped.scope).name) ?? "";
+      for (const span of objectsOf(scoped, "spans")) yield spanOf(span, scope, resource, host);
     }
   }
 }

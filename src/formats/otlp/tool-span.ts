@@ -1,11 +1,12 @@
 /** Reads the span of a tool call. */
 import { brief } from "../../report/phrases.js";
 import { isObject, jsonText, type Members, NotJson } from "../trace/json.js";
+import { objectOf } from "../trace/members.js";
 import { REDACTED } from "../trace/values.js";
 import { interruptIn } from "./langgraph.js";
 import type { Content, Run } from "./notes.js";
 import type { Producer } from "./producers.js";
-import type { Reading } from "./reading.js";
+import { type Reading, textIn } from "./reading.js";
 import { firstOf, type Span, stringOf } from "./spans.js";
 
 const LONGEST_ERROR = 500;
@@ -27,6 +28,11 @@ function toolMessageIn(value: unknown): Members | undefined {
   return isObject(message) && "tool_call_id" in message && "content" in message ? message : undefined;
 }
 
+/** Python's `repr` of all the arguments must not be taken for the text of one. */
+function objectIn(text: unknown, reading: Reading): Content {
+  return /^\s*\{'/.test(stringOf(text) ?? "") ? { withheld: "is not JSON" } : reading.contentOf(text, true);
+}
+
 /** An argument that was given by position has no name, so a rule could take it for one that was left out. */
 function namedArguments(parameters: Members): Content {
   const { args, kwargs } = parameters;
@@ -39,7 +45,7 @@ function unwrappedArguments(wrapper: Members, reading: Reading): Part {
   const { inputs, input_str, args, kwargs } = wrapper;
   if ("input_str" in wrapper) {
     const id = isObject(kwargs) ? kwargs.tool_call_id : undefined;
-    return { id, content: isObject(inputs) ? plain(inputs) : reading.contentOf(input_str, true) };
+    return { id, content: isObject(inputs) ? plain(inputs) : objectIn(input_str, reading) };
   }
   return { content: Array.isArray(args) && isObject(kwargs) ? namedArguments(wrapper) : plain(wrapper) };
 }
@@ -52,7 +58,7 @@ function argumentsOf({ attributes }: Span, producer: Producer, reading: Reading)
   if (isObject(wrapper))
     return producer.recordsParameters ? { content: namedArguments(wrapper) } : unwrappedArguments(wrapper, reading);
   if (encoding === "typed" && attributes.get("input.mime_type") !== "application/json" && typeof written === "string")
-    return { content: /^\s*\{/.test(written) ? reading.contentOf(written, true) : { bare: written } };
+    return { content: /^\s*\{/.test(written) ? objectIn(written, reading) : { bare: written } };
   // A model may send no text at all for a tool without parameters.
   return { content: written === "" ? plain({}) : reading.contentOf(written, false) };
 }
@@ -80,12 +86,7 @@ function explained(content: Content | undefined, { attributes, hasDroppedAttribu
   if (!content) return hasDroppedAttributes ? { withheld: "was dropped by a limit on attributes" } : undefined;
   // The Collector's redaction processor puts asterisks in the middle of a text.
   const isMasked = attributes.has("redaction.masked.count") || attributes.has("redaction.masked.keys");
-  return isMasked && Object.values(content)[0]!.includes("****") ? { withheld: REDACTED.why } : content;
-}
-
-function idInMetadata({ attributes }: Span, reading: Reading): unknown {
-  const metadata = reading.parse(attributes.get("metadata"));
-  return isObject(metadata) ? metadata.lc_tool_call_id : undefined;
+  return isMasked && textIn(content).includes("****") ? { withheld: REDACTED.why } : content;
 }
 
 function errorOf({ events, statusMessage, attributes }: Span): string | undefined {
@@ -100,7 +101,7 @@ function endingOf(span: Span, producer: Producer, result: Part): Run["ending"] {
   if (attributes.get("pydantic_ai.tool.failure_stage") === "validation") return "invalid";
   if (span.hasFailed || attributes.has("error.type") || result.error !== undefined) return "failed";
   if (result.content) return "returned";
-  if (span.events.some(({ name }) => name === "exception")) return "failed";
+  if (span.hasDroppedEvents || span.events.some(({ name }) => name === "exception")) return "failed";
   return producer.pausesSilently ? "silent" : "returned";
 }
 
@@ -108,19 +109,25 @@ export function readToolSpan(span: Span, producer: Producer, reading: Reading): 
   const given = argumentsOf(span, producer, reading);
   const result = resultOf(span, producer, reading);
   const ending = endingOf(span, producer, result);
-  const id = firstOf(span.attributes, producer.id) ?? given.id ?? result.id ?? idInMetadata(span, reading);
+  const id =
+    firstOf(span.attributes, producer.id) ??
+    given.id ??
+    result.id ??
+    objectOf(reading.parse(span.attributes.get("metadata"))).lc_tool_call_id;
   const contents = {
     arguments: explained(given.content, span),
     // Some producers put the text of an error where the result belongs.
     result: ending === "returned" ? explained(result.content, span) : undefined,
   };
-  const call = reading.callOf(span.start, id, firstOf(span.attributes, producer.name), contents);
-  const run: Run = { kind: "run", ending, scope: brief(span.scope), ...call };
+  const isBare = contents.arguments?.bare !== undefined;
+  const call = reading.callOf("run" as const, span.start, id, firstOf(span.attributes, producer.name), contents);
+  // One instrumentation may see both ends of a remote call.
+  const run: Run = Object.assign(call, { ending, scope: brief(span.scope) + (span.isServer ? " server" : "") });
   const error = ending === "failed" || ending === "invalid" ? (result.error ?? errorOf(span)) : undefined;
   // Cloned, because a slice would keep a whole stack trace alive.
   if (error) run.error = structuredClone(brief(error, LONGEST_ERROR));
   if (ending === "paused") run.interrupt = interruptIn(span)?.id;
-  if (contents.arguments && "bare" in contents.arguments) run.isBare = true;
+  if (isBare) run.isBare = true;
   if (producer.resumesFirst) run.mayResume = true;
   reading.notes.push(run);
 }

@@ -26,11 +26,14 @@ const ESCAPE = /\\(?:(u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|\\)
 const CUT_TOKEN = /^(?:\\(?:u[0-9a-f]{0,3})?|t|tr|tru|f|fa|fal|fals|n|nu|nul|-|-?\d+(?:\.|(?:\.\d+)?e[+-]?))?\s*$/i;
 const LONGEST_CUT_TOKEN = 64;
 /** It may match inside a string too, which only costs time. */
-const BEYOND_DOUBLES = /(?:^|[:,[])\s*-?\d{16}/;
+const BEYOND_DOUBLES = /[:,[]\s*-?\d{16}/;
 const SCALAR = /[^\s,\]}]+/y;
 /** V8 hashes a longer key by its length alone, so many of them would take quadratic time. */
 const LONGEST_KEY = 16_000;
 const BEFORE_VALUE = /\s*:/y;
+
+const encoder: TextEncoder = new TextEncoder();
+const scratch: Uint8Array = new Uint8Array(1 << 15);
 
 function faultIn(bytes: Uint8Array): NotJson | undefined {
   const scanner = scannerFor(bytes);
@@ -109,9 +112,9 @@ function readExactly(text: string): unknown {
   return read();
 }
 
-/** For text that the scanner has accepted. */
+/** For text that is known to be JSON as `parseJson` takes it. */
 export function parseAccepted(text: string): unknown {
-  if (BEYOND_DOUBLES.test(text) || mayHaveLongKey(text)) return readExactly(text);
+  if (/^\s*[-\d]/.test(text) || BEYOND_DOUBLES.test(text) || mayHaveLongKey(text)) return readExactly(text);
   try {
     return JSON.parse(text);
   } catch {
@@ -129,7 +132,10 @@ export function parseJson(bytes: Uint8Array): unknown {
 
 /** The same, for JSON that a trace holds in a string. */
 export function parseJsonText(text: string): unknown {
-  return faultIn(encodeText(text)) ?? parseAccepted(text);
+  // Most such texts are short, and making a buffer for each would take longer than reading it.
+  const isShort = 3 * text.length <= scratch.length;
+  const bytes = isShort ? scratch.subarray(0, encoder.encodeInto(text, scratch).written) : encodeText(text);
+  return faultIn(bytes) ?? parseAccepted(text);
 }
 
 export type Members = Readonly<Record<string, unknown>>;
@@ -138,20 +144,12 @@ export function isObject(value: unknown): value is Members {
   return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 }
 
-function write(value: unknown, parts: string[]): string[] {
-  const isList = Array.isArray(value);
-  if (isList || isObject(value)) {
-    parts.push(isList ? "[" : "{");
-    for (const [at, [key, member]] of Object.entries(value).entries()) {
-      parts.push(at > 0 ? "," : "", isList ? "" : `${JSON.stringify(key)}:`);
-      write(member, parts);
-    }
-    parts.push(isList ? "]" : "}");
-  } else parts.push(typeof value === "string" ? JSON.stringify(value) : String(value));
-  return parts;
-}
-
 /** The text that `parseJsonText` reads back as this plain value. */
 export function jsonText(value: unknown): string {
-  return write(value, []).join("");
+  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value !== "object" || value === null) return String(value);
+  let text = "";
+  if (Array.isArray(value)) for (const item of value) text += `${text && ","}${jsonText(item)}`;
+  else for (const key in value) text += `${text && ","}${JSON.stringify(key)}:${jsonText((value as Members)[key])}`;
+  return Array.isArray(value) ? `[${text}]` : `{${text}}`;
 }

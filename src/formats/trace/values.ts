@@ -13,12 +13,27 @@ export const CUT: Withheld = new Withheld("is cut short");
 const REDACTION = /__REDACTED__|[[<](?:redacted|scrubbed|masked|filtered)\b[^\]>\n]{0,80}[\]>]|^\*{3,}$|^REDACTED$/i;
 const TRUNCATION = /[[<(](?:\.{3} ?)?truncated\b[^\]>)\n]{0,80}[\]>)]|^<base64 \w+ removed>$/i;
 
-/** `json` is plain, as `parseJson` gives it. It is left as it is. */
+/** `json` with each leaf mapped. It is left as it is, and shares with the result whatever did not change. */
+export function mapLeaves(json: unknown, map: (leaf: unknown) => unknown): unknown {
+  if (!Array.isArray(json) && !isObject(json)) return map(json);
+  const members = json as Record<string, unknown>;
+  let copy: Record<string, unknown> | undefined;
+  for (const key of Array.isArray(json) ? json.keys() : Object.keys(json)) {
+    const mapped = mapLeaves(members[key], map);
+    if (Object.is(mapped, members[key])) continue;
+    copy ??= (Array.isArray(json) ? [...json] : { ...json }) as typeof members;
+    copy[key] = mapped;
+  }
+  return copy ?? json;
+}
+
+function marked(leaf: unknown): unknown {
+  return typeof leaf !== "string" ? leaf : REDACTION.test(leaf) ? REDACTED : TRUNCATION.test(leaf) ? CUT : leaf;
+}
+
+/** `json` is plain, as `parseJson` gives it. */
 export function toValue(json: unknown): Value {
-  if (typeof json === "string") return REDACTION.test(json) ? REDACTED : TRUNCATION.test(json) ? CUT : json;
-  if (Array.isArray(json)) return json.map(toValue);
-  if (!isObject(json)) return json as Value;
-  return Object.fromEntries(Object.entries(json).map(([key, member]) => [key, toValue(member)]));
+  return mapLeaves(json, marked) as Value;
 }
 
 function withheldFor({ fault, isCut, problem }: NotJson): Withheld | undefined {
@@ -30,8 +45,8 @@ function withheldFor({ fault, isCut, problem }: NotJson): Withheld | undefined {
 export function valueOfJson(text: string): Value {
   const json = parseJsonText(text);
   if (!(json instanceof NotJson)) return toValue(json);
-  const marked = toValue(text);
-  return marked instanceof Withheld ? marked : (withheldFor(json) ?? new Withheld("is not JSON"));
+  const value = toValue(text);
+  return value instanceof Withheld ? value : (withheldFor(json) ?? new Withheld("is not JSON"));
 }
 
 /** The value of text from a producer that writes strings bare, and all else as JSON. */

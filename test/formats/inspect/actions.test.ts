@@ -172,6 +172,50 @@ describe.each([
     expect([fates(log), log.found]).toEqual([["pay executed", "mail executed"], []]);
   });
 
+  it("does not take a tool's own word that it was refused", async () =>
+    expect(fates(await readOne([[{ ...PAY, event: error("approval") }]]))).toEqual(["pay failed"]));
+
+  it.each([
+    [{ arguments: { amount: 7 } }, 7],
+    [{ metadata: { bridge: {} } }, 120],
+  ])("gives the arguments that ran where they are not those that were approved: %j", async (event, amount) => {
+    const approvals = [by("clerk", "modify", { arguments: { amount: 100 } })];
+    const [action] = (await readOne([[{ ...PAY, approvals, event }]])).actions;
+    expect([action.arguments, action.approved_by]).toEqual([{ amount }, undefined]);
+  });
+
+  it.each([
+    ["reported", "pay refused"],
+    ["superseded", "pay failed"],
+  ])("joins a %s decision of a sentinel by the call's id", async (status, fate) => {
+    const sentinel = {
+      event: "sentinel",
+      stage: "tool_call",
+      kind: "decision",
+      action: "reject",
+      status,
+      step_id: "c",
+      execution_id: null,
+    };
+    expect(fates(await readOne([[{ ...PAY, id: "c", approvals: [sentinel], event: error("approval") }]]))).toEqual([
+      fate,
+    ]);
+  });
+
+  it("finds a provider's call that only the conversation shows", async () => {
+    const content = [{ type: "tool_use", id: "m", name: "mail", arguments: "{}" }];
+    expect(fates(await readOne([], { messages: [{ content }, { content, source: "input" }] }))).toEqual([
+      "mail executed",
+    ]);
+    const events = [{ event: "model", output: { choices: [{ message: { content } }] } }];
+    expect(fates(await readOne([], { messages: [{ content }], events }))).toEqual(["mail executed"]);
+  });
+
+  it("has a gap where a sample went on from a checkpoint", async () =>
+    expect((await readOne([], { events: [{ event: "span_begin", type: "prior_run" }] })).found).toEqual(
+      saying(/missing-part.*checkpoint/),
+    ));
+
   it("follows a sentinel's decision", async () => {
     const readWith = async (action, event) => {
       const sentinel = { event: "sentinel", stage: "tool_call", kind: "decision", factory: "guard", action };
