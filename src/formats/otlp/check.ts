@@ -8,6 +8,7 @@ import { TraceAccount } from "../trace/account.js";
 import { TraceFile } from "../trace/file.js";
 import { ActionMaker } from "./actions.js";
 import { CallTable } from "./call-table.js";
+import { firstWhere } from "./columns.js";
 import { Forest } from "./forest.js";
 import { Holes } from "./holes.js";
 import { fromFile, fromMemory, HELD_CONTENT, type Listed } from "./listing.js";
@@ -42,6 +43,7 @@ class Gathered {
   }
 
   add({ rows, notes, services, models, cutLengths, sampledAt, fault }: BlockSpans): void {
+    for (const note of notes) note.row += this.table.size;
     for (const row of rows) {
       this.table.add(row);
       this.roles.add(row.role);
@@ -121,13 +123,17 @@ export async function checkOtlp(subject: Subject, context: Context, held: number
     const asked: Listed = {
       length: chosen.length,
       sourceOf: (at) => calls.sourceOf(chosen[at]!),
+      firstNoteFrom: (line) => firstWhere(notes.size, (note) => notes.lineOf(note) >= line),
       sizeOf: (note) => notes.contentSize.at(note),
       make: (at, contents) => maker.make(calls.at(chosen[at]!), contents, fields.has("time")),
     };
     const needed = wantedOf(fields);
     const isAtHand = (part: keyof Wanted): boolean => !needed[part] || (wanted[part] && notes.contents !== undefined);
     if (isAtHand("arguments") && isAtHand("result")) return fromMemory(asked, notes.contents);
-    return fromFile(asked, () => blocksOf(file, needed, workplace), held);
+    const lines = chosen.map((call) => notes.lineOf(calls.sourceOf(call))).sort();
+    const needs = (first: number, last: number): boolean =>
+      (lines[firstWhere(lines.length, (at) => lines[at]! >= first)] ?? Number.POSITIVE_INFINITY) <= last;
+    return fromFile(asked, () => blocksOf(file, needed, workplace, needs), held);
   };
   return account.evidence({
     origin,

@@ -17,6 +17,17 @@ export function hashOf(text: string, seed = 0): number {
   return hash;
 }
 
+/** The first index below `length` at which `holds` does, or else `length`. It must hold for all that follow. */
+export function firstWhere(length: number, holds: (index: number) => boolean): number {
+  let [low, high] = [0, length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (holds(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
 /** A list of numbers that grows by pages, so that it is never copied. A page is packed once it is full. */
 export class Column<Item extends number | bigint = number> {
   size = 0;

@@ -12,6 +12,7 @@ export interface Listed {
   length: number;
   /** The number of the note that has its content. */
   sourceOf(at: number): number;
+  firstNoteFrom(line: number): number;
   sizeOf(note: number): number;
   make(at: number, contents: Contents | undefined): Action;
 }
@@ -47,7 +48,8 @@ export async function* fromFile(
   while (next < calls.length) {
     let number = 0;
     // Each reading goes to the end, where its hash is compared with the first one's.
-    for await (const { notes } of readAgain()) {
+    for await (const { notes, firstLine } of readAgain()) {
+      if (firstLine !== undefined) number = calls.firstNoteFrom(firstLine);
       let ready: Action[] = [];
       for (const note of notes) {
         if (window.has(number)) window.set(number, (note as CallNote).contents ?? {});

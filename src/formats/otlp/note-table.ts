@@ -36,6 +36,10 @@ export class NoteTable {
     this.contentSize.push(size);
   }
 
+  lineOf(number: number): number {
+    return this.spans.line.at(this.row.at(number));
+  }
+
   /** Without its contents. */
   at(number: number): Note {
     const shape = this.shapes.at(number);

@@ -28,15 +28,15 @@ import { readDecisions, readHistories } from "./words.js";
 
 export interface Given {
   name: string;
-  /** Whether a block is one document, and not one for each line. */
-  isIndented: boolean;
+  /** Whether each line is a document. If not, then the block is one. */
+  isOneALine: boolean;
+  firstLine: number;
   wanted: Wanted;
 }
 
 /** What is kept of every span. */
 export interface Row extends Pick<Span, "traceId" | "id" | "parentId" | "start" | "end"> {
   role: Role;
-  /** Counted from the block's first line, which is 0. */
   line: number;
   conversation: string | undefined;
   agent: string | undefined;
@@ -47,7 +47,8 @@ export interface Row extends Pick<Span, "traceId" | "id" | "parentId" | "start" 
 export interface BlockSpans {
   rows: Row[];
   notes: Note[];
-  newlines: number;
+  /** Its first line, unless it may begin within one. */
+  firstLine: number | undefined;
   services: Set<string>;
   models: Set<string>;
   cutLengths: Set<number>;
@@ -127,12 +128,6 @@ function isBlank(bytes: Uint8Array): boolean {
   );
 }
 
-function countNewlines(bytes: Uint8Array): number {
-  let newlines = 0;
-  for (let at = bytes.indexOf(Byte.Newline); at >= 0; at = bytes.indexOf(Byte.Newline, at + 1)) newlines++;
-  return newlines;
-}
-
 /** The line of each span of an indented document, in order. Empty where they cannot be told. */
 function spanLines(bytes: Uint8Array): number[] {
   const lines: number[] = [];
@@ -165,11 +160,11 @@ export const readBlock: Job<BlockInput<Given>, BlockSpans> = {
       cutLengths,
       services,
       models,
-      newlines: countNewlines(bytes),
+      firstLine: given.isOneALine ? given.firstLine : undefined,
       isBlank: isBlank(bytes),
     };
-    for (let start = 0, line = 0; start < bytes.length; line++) {
-      const newline = given.isIndented ? -1 : bytes.indexOf(Byte.Newline, start);
+    for (let start = 0, line = given.firstLine; start < bytes.length; line++) {
+      const newline = given.isOneALine ? bytes.indexOf(Byte.Newline, start) : -1;
       const end = newline < 0 ? bytes.length : newline;
       const document = bytes.subarray(start, bytes[end - 1] === Byte.Return ? end - 1 : end);
       start = end + 1;
@@ -177,9 +172,9 @@ export const readBlock: Job<BlockInput<Given>, BlockSpans> = {
       try {
         const json = parseJson(document);
         if (json instanceof NotJson) throw json;
-        const lines = given.isIndented ? spanLines(document) : [];
+        const lines = given.isOneALine ? [] : spanLines(document);
         for (const span of spansOf(json, host)) {
-          const row = rowOf(span, lines[rows.length] ?? line, reading);
+          const row = rowOf(span, line + (lines[rows.length] ?? 0), reading);
           const service = row.role !== Role.Foreign && reading.label(span.resource.get("service.name"));
           const model = row.role === Role.Model && reading.label(firstOf(span.attributes, MODEL_KEYS));
           rows.push(row);

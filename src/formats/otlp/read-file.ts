@@ -1,42 +1,46 @@
 import type { Workplace } from "../../host/jobs.js";
+import { Byte } from "../../json/bytes.js";
 import { Malformed } from "../../json/document.js";
 import { LIMITS, tooDeep } from "../../report/limits.js";
 import { isIndented, wholeDocuments } from "../../source/documents.js";
-import { spreadOverBlocks } from "../../source/lines.js";
+import { wholeLines } from "../../source/lines.js";
 import type { TraceFile } from "../trace/file.js";
-import { type BlockSpans, type Given, readBlock } from "./read-block.js";
+import { type BlockSpans, readBlock } from "./read-block.js";
 import type { Wanted } from "./reading.js";
 
-async function* documentInputs(
-  { content, name }: TraceFile,
-  given: Given,
-): AsyncGenerator<Parameters<typeof readBlock.run>[0]> {
-  for await (const block of wholeDocuments(content.chunks(), name)) yield { block, given };
+function countNewlines(bytes: Uint8Array): number {
+  let newlines = 0;
+  for (let at = bytes.indexOf(Byte.Newline); at >= 0; at = bytes.indexOf(Byte.Newline, at + 1)) newlines++;
+  return newlines;
 }
 
-/** The file's blocks, with rows and lines counted from its beginning. Only the last may have a fault, which is a cut. */
-export async function* blocksOf(file: TraceFile, wanted: Wanted, workplace: Workplace): AsyncGenerator<BlockSpans> {
-  const { name, content } = file;
-  const given: Given = { name, wanted, isIndented: isIndented(await content.head()) };
-  const blocks = given.isIndented
-    ? workplace.spread(readBlock, documentInputs(file, given))
-    : spreadOverBlocks(content, readBlock, given, workplace);
-  let [firstRow, firstLine] = [0, 1];
-  let cut: BlockSpans["fault"];
-  for await (const block of blocks) {
-    if (cut && !block.isBlank) throw new Malformed(cut.problem, cut.line).refusal(name);
-    const { rows, notes, fault } = block;
-    if (fault) {
-      fault.line += firstLine;
-      if (fault.isTooDeep) throw tooDeep(LIMITS.depth, name, fault.line);
-      if (!fault.isCut) throw new Malformed(fault.problem, fault.line).refusal(name);
-      cut = fault;
+/**
+ * The file's blocks. Only the last may have a fault, which is a cut. Where a file has a document on each line, a block
+ * that `needs` turns down, by its first and last line, is hashed and not parsed.
+ */
+export async function* blocksOf(
+  { name, content }: TraceFile,
+  wanted: Wanted,
+  workplace: Workplace,
+  needs?: (first: number, last: number) => boolean,
+): AsyncGenerator<BlockSpans> {
+  const isOneALine = !isIndented(await content.head());
+  async function* inputs(): AsyncGenerator<Parameters<typeof readBlock.run>[0]> {
+    let firstLine = 1;
+    for await (const block of (isOneALine ? wholeLines : wholeDocuments)(content.chunks(), name)) {
+      const lastLine = firstLine + countNewlines(block.bytes!);
+      if (!isOneALine || needs?.(firstLine, lastLine) !== false)
+        yield { block, given: { name, wanted, isOneALine, firstLine } };
+      firstLine = lastLine;
     }
-    if (block.sampledAt !== undefined) block.sampledAt += firstLine;
-    for (const row of rows) row.line += firstLine;
-    for (const note of notes) note.row += firstRow;
-    firstRow += rows.length;
-    firstLine += block.newlines;
+  }
+  let cut: BlockSpans["fault"];
+  for await (const block of workplace.spread(readBlock, inputs())) {
+    if (cut && !block.isBlank) throw new Malformed(cut.problem, cut.line).refusal(name);
+    const { fault } = block;
+    if (fault?.isTooDeep) throw tooDeep(LIMITS.depth, name, fault.line);
+    if (fault && !fault.isCut) throw new Malformed(fault.problem, fault.line).refusal(name);
+    cut ??= fault;
     yield block;
   }
 }

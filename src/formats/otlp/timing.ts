@@ -1,5 +1,6 @@
 /** When each call was asked for, and when it ran. */
 import { type Call, fateOf } from "./calls.js";
+import { firstWhere } from "./columns.js";
 import type { Session } from "./sessions.js";
 import type { SpanTable } from "./span-table.js";
 
@@ -26,13 +27,7 @@ function allowForWholeMilliseconds(ran: Placed[]): void {
     const { run, request } = placed.call;
     const written = placed.end;
     if (placed.start % MILLISECOND === 0) {
-      let [low, high] = [0, latest.length];
-      while (low < high) {
-        const middle = (low + high) >> 1;
-        if (request && latest[middle]!.row < request.row) low = middle + 1;
-        else high = middle;
-      }
-      const before = latest[low - 1];
+      const before = request && latest[firstWhere(latest.length, (at) => latest[at]!.row >= request.row) - 1];
       if (before && before.written < placed.start + MILLISECOND) placed.start = Math.max(placed.start, before.end + 1);
       placed.end = Math.max(placed.start, written + MILLISECOND - 1);
     }
