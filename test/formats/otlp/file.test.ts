@@ -78,6 +78,12 @@ describe("a trace reads the same", () => {
     const { actions } = await read(TEXT);
     expect((await read(TEXT, { wanted: new Set(), only: new Set([1, 3]) })).actions).toEqual([actions[0], actions[2]]);
   });
+
+  it("when the blocks between the chosen actions are passed over", async () => {
+    const calls = Array.from({ length: 900 }, (_, n) => ({ name: "ping", arguments: { n } }));
+    const { actions } = await read(agentRun("long", calls), { wanted: new Set(), only: new Set([2, 450, 900]) });
+    expect(actions.map((action) => action.arguments.n)).toEqual([1, 449, 899]);
+  });
 });
 
 it("a place is the span's line, in an indented document and past the first block", async () => {
