@@ -53,9 +53,12 @@ export async function explanationOf(
 
 export function explainRoot(root: Root, options: ExplainOptions, session: Session): Promise<ExplainReport> {
   return investigate(session, async (account): Promise<ExplainReport> => {
-    const { evidence, report, others } = await checkSingle(root, account, session);
+    const single = await checkSingle(root, account, session);
+    const { report, others, listed } = single;
+    const evidence = listed.length > 0 ? await (await import("./together.js")).together(single) : single.evidence;
     if (!evidence.actions) throw usageError(`${report.path} is ${kindOf(report)!.noun}, which records no actions`);
-    const explanation = await explanationOf(evidence, report.findings, options);
+    const findings = [single, ...listed].flatMap((each) => each.report.findings);
+    const explanation = await explanationOf(evidence, findings, options);
     return { ...account.finish(), schema: "evidence-explanation/1", subjects: [report, ...others], ...explanation };
   });
 }

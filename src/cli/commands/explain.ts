@@ -26,7 +26,7 @@ export const explain: CommandDefinition = (command, finish) => {
     .description(
       "Verifies one subject, and tells for each action what was asked for, what policy decided, what executed and what changed. Exit codes are verify's.",
     )
-    .argument("<path>", "a run, a trace, or an evidence directory");
+    .argument("<path>", "a run, a trace, a signed log, a folder of nono sessions, or an evidence directory");
   withFilters(command);
   command
     .option("--limit <n>", `how many requests to tell in full (default: ${DEFAULT_LIMIT})`, wholeNumber)

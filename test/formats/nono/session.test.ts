@@ -7,6 +7,7 @@ import {
   auditFolder,
   between,
   bundleOf,
+  command,
   connection,
   logLines,
   merkleRoot,
@@ -20,7 +21,7 @@ import { publicPem } from "../../../fixtures/generator/sealing.js";
 import { LinesAsWritten, lineOf } from "../../../src/formats/nono/line.js";
 import { grow, rootOf } from "../../../src/formats/nono/merkle.js";
 import { parseJson } from "../../../src/formats/trace/json.js";
-import { scan, verify } from "../../../src/index.js";
+import { explain, scan, verify } from "../../../src/index.js";
 import { NODE_HOST as host } from "../../../src/node/host.js";
 import { cli, editing, fileOf, folderOf, policyOf, runs } from "../../support/index.js";
 import { CONSISTENT, VERIFIED, verdictsOf, withByte } from "../log/support.js";
@@ -243,6 +244,14 @@ describe("a ledger", () => {
     expect(running.subjects.map(({ kind }) => kind)).toEqual(["log"]);
   });
 
+  it("is explained by the actions of its sessions, each with its findings", async () => {
+    const both = auditFolder([good, session("two", [command(["curl"], "allowed", 9)], ours)]);
+    const report = await explain(folderOf(both), { policy: rules, action: "curl" });
+    const place = { session: "two", file: `two/${LOG}`, line: 2 };
+    expect([report.exit_code, report.findings, report.actions]).toMatchObject([5, [], [{ number: 5, ...place }]]);
+    expect(report.subjects[2].findings).toMatchObject([{ code: "rule.broken", action: 5 }]);
+  });
+
   it("is not sealed with its sessions, whose seals then hold", () => {
     const cwd = folderOf(inFolder("audit", audit));
     const run = (...args) => cli(args, { cwd }).status;
@@ -295,7 +304,15 @@ describe("the fast paths", () => {
       }),
       runs(500),
     );
-    for (const event of ['{"type":"network","a":1,"a":2}', '{"type":"network"},"b":{}']) {
+    const many = Array.from({ length: 40 }, (_, at) => `"k${at}":0`).join();
+    const repeats = [
+      '"a":1,"a":2',
+      '"":1,"b":1,"":2',
+      '"a":1,"\\u0061":2',
+      '"x":{"b":{},"a":1,"b":2}',
+      `${many},"k39":1`,
+    ];
+    for (const event of [...repeats.map((members) => `{"type":"network",${members}}`), '{"type":"network"},"b":{}']) {
       const line = JSON.stringify({ ...lines[0], event_json: event, event: 0 }).replace(/0}$/, `${event}}`);
       expect(fast(Buffer.from(line))).toBeUndefined();
     }
