@@ -6,6 +6,7 @@ import { Fault } from "../../json/faults.js";
 import { Scanner, stringEnders } from "../../json/scanner.js";
 import { conform } from "../../json/schema.js";
 import { jsonText } from "../trace/json.js";
+import { Unsorted } from "./unsorted.js";
 
 export interface Line {
   sequence: number;
@@ -47,8 +48,8 @@ export function lineOf(json: unknown): Line | Malformed {
   return { sequence, previous, leaf, chain, event, type, isCopyTrue: hasValue(event, written.event) };
 }
 
-/** One range is much faster to match than two. A stated hash that is not hex equals no computed one, so it fails. */
-const HEX = '"([0-f]{64})"';
+/** One range, written out, is the fastest to match. A stated hash that is not hex equals no computed one, so it fails. */
+const HEX: string = `"(${"[0-f]".repeat(64)})"`;
 const BEGINNING: RegExp = new RegExp(
   String.raw`^\{"sequence":(0|[1-9]\d{0,14}),"prev_chain":(?:null|${HEX}),"leaf_hash":${HEX},"chain_hash":${HEX},` +
     String.raw`"event_json":"(?=\{\\"type\\":\\"([a-z_]+)\\")`,
@@ -59,7 +60,7 @@ const COPY: DataView = viewOf(encodeText('","event":'));
 /** Gives what `lineOf` would, for a line that is spelled as nono spells it and has its two events alike. */
 export class LinesAsWritten {
   /** Its own, since `lineOf` uses the shared one. */
-  private readonly scanner: Scanner = new Scanner();
+  private readonly scanner: Scanner = new Scanner(new Unsorted());
   private bytes: Uint8Array = new Uint8Array(0);
   private view: DataView = viewOf(this.bytes);
   private event: Uint8Array = new Uint8Array(0);
