@@ -32,6 +32,8 @@ export interface Excerpt {
   /** Named as in the subject's package. */
   files: NamedBytes[];
   records?: string[];
+  /** Files of the package that the format did not write. They go along only if the sender asks. */
+  attachments?: string[];
   left_out: LeftOut[];
   /** For the recipient: what the files are, and what they show of the actions that were not chosen. */
   note: string;

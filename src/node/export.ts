@@ -18,10 +18,10 @@ import { LIMITS, tooLarge } from "../report/limits.js";
 import { Refusal, usageError } from "../report/refusal.js";
 import { type WrittenEntry, ZIP_METHODS, zipOf } from "../source/archives/zip-writer.js";
 import type { Root } from "../source/folders.js";
-import { bytesFile, type NamedBytes } from "../source/tree.js";
+import { MemoryTree } from "../source/memory-tree.js";
+import { bytesFile, CHUNK_SIZE, type EvidenceFile, type NamedBytes } from "../source/tree.js";
 import { statementOf } from "../trust/seal/statement.js";
 import { Account } from "../verify/account.js";
-import { MemoryFiles } from "../verify/memory-files.js";
 import type { Session } from "../verify/settings.js";
 import { checkSingle, investigate } from "../verify/single.js";
 import { readAsset } from "./assets.js";
@@ -35,16 +35,36 @@ export interface ExportOptions extends Filter {
   output: string;
   /** A private key, in a PEM file, to seal the handover with. */
   key?: string;
+  /** Hand over a recorded run's other files too, whatever they hold. */
+  attachments?: boolean;
 }
 
 /** The content is for one reader. */
 const OWNER_ONLY = 0o600;
 const REGULAR_FILE = 0o100000;
+/** Starting the packer takes longer than writing so few bytes. */
+const SMALLEST_PACKED = 512;
+
+/** A file is wrapped only while it is read: a record's files are smaller than their wrappers. */
+class HeldTree extends MemoryTree {
+  private readonly held: Map<unknown, Uint8Array> = new Map();
+
+  constructor(files: readonly NamedBytes[]) {
+    super("The handover");
+    for (const { name, bytes } of files) {
+      this.add(`${LAYOUT.evidence}/${name}`, "file");
+      this.held.set(this.find(`${LAYOUT.evidence}/${name}`), bytes);
+    }
+  }
+
+  override file(path: string): EvidenceFile {
+    return bytesFile(path, this.held.get(this.find(path))!);
+  }
+}
 
 /** Checks the very bytes that are to be written, as their recipient will, and seals those. */
 async function checkAndSeal({ files }: Handover, key: SigningKey | undefined): Promise<NamedBytes[]> {
-  const held = files.map(({ name, bytes }) => [`${LAYOUT.evidence}/${name}`, bytesFile(name, bytes)] as const);
-  const root = new MemoryFiles(new Map(held)).root(LAYOUT.evidence);
+  const root: Root = { tree: new HeldTree(files), path: LAYOUT.evidence, isFolder: () => true };
   return withSession("export", { jobs: 1 }, async (session) => {
     const { evidence, located, report } = await checkSingle(root, new Account(session), session);
     if (report.evidence_valid !== true)
@@ -61,16 +81,19 @@ async function checkAndSeal({ files }: Handover, key: SigningKey | undefined): P
   });
 }
 
-function* entriesOf(files: readonly NamedBytes[]): Generator<WrittenEntry> {
+/** `cover` lies beside the folder that holds `evidence`. */
+function* entriesOf(cover: readonly NamedBytes[], evidence: readonly NamedBytes[]): Generator<WrittenEntry> {
+  const files = [...cover, ...evidence];
   const total = files.reduce((sum, { bytes }) => sum + bytes.length, 0);
   if (total > LIMITS.heldInMemory) throw tooLarge("what was chosen", LIMITS.heldInMemory);
   // Past this size, a zip that packs too well would be refused by its reader.
   const mayPack = total <= LIMITS.expansionFloor;
-  for (const { name, bytes } of files) {
+  for (const [at, { name, bytes }] of files.entries()) {
+    const packs = mayPack && bytes.length >= SMALLEST_PACKED;
     yield {
-      name: encodeText(`${LAYOUT.top}/${name}`),
-      method: mayPack ? ZIP_METHODS.deflate : ZIP_METHODS.stored,
-      packed: mayPack ? deflateRawSync(bytes) : bytes,
+      name: encodeText(`${LAYOUT.top}/${at < cover.length ? "" : `${LAYOUT.evidence}/`}${name}`),
+      method: packs ? ZIP_METHODS.deflate : ZIP_METHODS.stored,
+      packed: packs ? deflateRawSync(bytes, { chunkSize: Math.min(bytes.length, CHUNK_SIZE) }) : bytes,
       size: bytes.length,
       crc: NODE_HOST.crc32(bytes, 0),
       unixMode: REGULAR_FILE | OWNER_ONLY,
@@ -78,11 +101,11 @@ function* entriesOf(files: readonly NamedBytes[]): Generator<WrittenEntry> {
   }
 }
 
-function writeZip(path: string, files: readonly NamedBytes[]): Pick<WrittenHandover, "bytes" | "sha256"> {
+function writeZip(path: string, entries: Iterable<WrittenEntry>): Pick<WrittenHandover, "bytes" | "sha256"> {
   const [file, hasher] = [new AtomicFile(path, { mode: OWNER_ONLY, durable: true }), NODE_HOST.hasher()];
   let bytes = 0;
   try {
-    for (const chunk of zipOf(entriesOf(files))) {
+    for (const chunk of zipOf(entries)) {
       file.write(chunk);
       hasher.update(chunk);
       bytes += chunk.length;
@@ -97,13 +120,13 @@ function writeZip(path: string, files: readonly NamedBytes[]): Pick<WrittenHando
 async function write(handover: Handover, path: string, key: SigningKey | undefined): Promise<WrittenHandover> {
   const { list, note } = handover;
   const evidence = [...handover.files, ...(await checkAndSeal(handover, key))];
-  const files = [
+  const cover = [
     { name: LAYOUT.note, bytes: encodeText(noteOf(list, note, key !== undefined)) },
     { name: LAYOUT.page, bytes: encodeText(readAsset("verifier.html")) },
-    ...evidence.map(({ name, bytes }) => ({ name: `${LAYOUT.evidence}/${name}`, bytes })),
   ];
-  const about = { id: list.id, files: files.length, records: list.records ?? null, key_id: key?.keyId ?? null };
-  return { path, ...writeZip(path, files), ...about };
+  const files = cover.length + evidence.length;
+  const about = { id: list.id, files, records: list.records ?? null, key_id: key?.keyId ?? null };
+  return { path, ...writeZip(path, entriesOf(cover, evidence)), ...about };
 }
 
 export async function exportRoot(root: Root, options: ExportOptions, session: Session): Promise<ExportReport> {
@@ -135,7 +158,7 @@ export async function exportRoot(root: Root, options: ExportOptions, session: Se
     Object.assign(report, { total_actions: selection.total, undecided: selection.undecided });
     if (selection.matching === 0)
       return refuse({ exitCode: 2, why: "no action matches, so there is nothing to hand over" });
-    const handover = await handoverOf(single, selection, filter.stated, session);
+    const handover = await handoverOf(single, selection, filter.stated, options.attachments ?? false, session);
     const exposure = await forbiddenIn(handover.files, single, session);
     if (exposure) return refuse(exposure);
     return {

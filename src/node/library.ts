@@ -101,7 +101,7 @@ export async function register(paths: string | readonly string[], options: Optio
 
 /** Verifies, and writes a zip of the chosen actions and nothing else. It is the command `export`. */
 export async function exportHandover(path: string, options: Options & ExportOptions): Promise<ExportReport> {
-  await requireOptions(options, ...FILTERS, "output", "key");
+  await requireOptions(options, ...FILTERS, "output", "key", "attachments");
   const { exportRoot } = await import("./export.js");
   return withSession("export", options, (session) => exportRoot(rootAt(path), options, session));
 }

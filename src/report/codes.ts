@@ -75,6 +75,11 @@ export const CORE_CODES = {
     "There is no seal, or none by a given key.",
     "Give the seal with --seal and its sealer's public key with --sealer.",
   ),
+  "trust.withheld": unverified(
+    "seal",
+    "A handover lacks a file that the seal of its run covers, so that seal cannot vouch for it.",
+    "Check it by the run's pin. Or ask for it again, exported with --attachments or sealed with --key.",
+  ),
   "trust.no-proof": unverified(
     "existence",
     "A proof is missing, or too few known keys signed it.",

@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { evidenceDirectory, recordId, refunds, under, without } from "../../fixtures/generator/cloud-proof.js";
 import { sha256 } from "../../fixtures/generator/python-json.js";
-import { exportHandover, verify } from "../../src/index.js";
+import { exportHandover, seal as sealEvidence, verify } from "../../src/index.js";
 import { END, record, request, result } from "../recorder/support.js";
 import { cli, codesOf, fileOf, fixture, folderOf, policyOf, runs } from "../support/index.js";
 import { key, sealers } from "../verify/support.js";
@@ -232,6 +232,19 @@ describe("from a recorded run", () => {
     expect(report.left_out.map(({ name }) => name)).toEqual(["console.log"]);
     const policy = policyOf({ capture: { forbidden_values: ["paid bob"] } });
     expect((await exportHandover(run, { where: bob, policy, output: fresh() })).exit_code).toBe(5);
+  });
+
+  it("matches a seal that covers an attachment only with it, and is not called altered without it", async () => {
+    const [source, seal] = [folderOf({ "logs/console.log": "ann" }), `${folderOf()}/seal.json`];
+    cpSync(run, source, { recursive: true });
+    await sealEvidence(source, { key, output: seal });
+    const against = async (path) => {
+      const [subject] = (await verify(path, { seal, sealers })).subjects;
+      return [subject.exit_code, codesOf(subject).filter((code) => code !== "trust.unsealed-file")];
+    };
+    expect(await against((await exported(source, { where: bob, attachments: true })).output)).toEqual([0, []]);
+    expect(await against((await exported(source, { where: bob })).output)).toEqual([3, ["trust.withheld"]]);
+    expect(await against(run)).toEqual([1, ["trust.seal-changed"]]);
   });
 
   it("holds no byte of the content or the salt of anything that was not chosen", async () => {

@@ -80,9 +80,10 @@ const OPTIONS = {
   "--output": () => writes("--output"),
   "--out": () => writes("--out"),
   "--report": () => writes("--report", "json="),
-  // These two lift a restriction and ask for no check. A subject that passes without them has nothing more to give.
+  // These lift a restriction and ask for no check. A subject that passes without them has nothing more to give.
   "--show": () => ({ effect: ({ stdout }) => !stdout.includes("--show") }),
   "--allow-incomplete": () => ({ effect: ({ status }) => status === 0 }),
+  "--attachments": () => ({ effect: ({ status, stdout }) => status === 2 || !stdout.includes("--attachments") }),
 };
 
 /** For each key of the schema: a value that cannot be met. Those that only describe the file have none. */

@@ -29,6 +29,7 @@ export const exportCommand: CommandDefinition = (command, finish) => {
   withFilters(command);
   command
     .option("--key <file>", "seal the handover with this private key", once)
+    .option("--attachments", "hand over a recorded run's other files too, whatever they hold")
     .addOption(
       new Option("-f, --format <format>", "how to print what was done").choices(["text", "json"]).default("text"),
     );
@@ -42,8 +43,14 @@ export const exportCommand: CommandDefinition = (command, finish) => {
     "export fixtures/cloud-proof/directory --output march.zip \\\n    --since 2026-03-01 --until 2026-03-31 --where 'action.arguments.amount > 40'",
   );
   command.action(async (path: string, flags: ReaderFlags & ExportOptions & { format: "text" | "json" }) => {
-    const { output, key, format } = flags;
-    const report = await exportHandover(path, { ...libraryOptions(flags), ...filterOf(flags), output, key });
+    const { output, key, attachments, format } = flags;
+    const report = await exportHandover(path, {
+      ...libraryOptions(flags),
+      ...filterOf(flags),
+      output,
+      key,
+      attachments,
+    });
     await emitDocument({ format }, report, () => exportView(report));
     if (report.refused !== null) printError(`nothing was exported: ${report.refused}`);
     finish(report.exit_code);

@@ -51,22 +51,16 @@ async function excerptOf(run: RecordedRun, pack: Package, chosen: readonly numbe
   const pieces = new Set(chosen.flatMap((number) => piecesOf(run.trail.calls.list[number - 1]!)));
   const isKept = ({ openedAt }: Piece): boolean => openedAt !== undefined;
   const gone = [...pieces].filter((piece) => !isKept(piece));
-  const attachments = pack.files.filter((name) => !NOT_ATTACHMENTS.includes(plainName(name)));
   return {
     files: [
       { name: LOG, bytes: await (await documentOf(pack, LOG, host))!.read(LIMITS.heldInMemory) },
       { name: CONTENT, bytes: await contentOf(run, new Set([...pieces].filter(isKept)), host) },
     ],
-    left_out: [
-      ...gone.map(({ field, request_id }) => ({
-        name: `${request_id} ${field}`,
-        why: `is not in ${CONTENT}, or cannot be read`,
-      })),
-      ...attachments.map((name) => ({
-        name,
-        why: "may hold anything; a seal that covers it will not match without it",
-      })),
-    ],
+    attachments: pack.files.filter((name) => !NOT_ATTACHMENTS.includes(plainName(name))),
+    left_out: gone.map(({ field, request_id }) => ({
+      name: `${request_id} ${field}`,
+      why: `is not in ${CONTENT}, or cannot be read`,
+    })),
     note: NOTE,
   };
 }

@@ -3,10 +3,11 @@ import type { StatedFilter } from "../../evidence/capabilities.js";
 import type { Evidence } from "../../evidence/evidence.js";
 import { type Excerpt, HANDOVER_LIST, HANDOVER_SCHEMA, type HandoverList } from "../../evidence/handover.js";
 import { encodeText } from "../../json/bytes.js";
+import { LIMITS, tooLarge } from "../../report/limits.js";
 import { count, listed } from "../../report/phrases.js";
 import { usageError } from "../../report/refusal.js";
 import type { ExitCode } from "../../report/types.js";
-import { bytesFile, type NamedBytes } from "../../source/tree.js";
+import { bytesFile, fileOf, type NamedBytes, type Package } from "../../source/tree.js";
 import { kindOf } from "../../verify/catalogue.js";
 import type { Session } from "../../verify/settings.js";
 import type { Investigation, Single } from "../../verify/single.js";
@@ -45,13 +46,32 @@ async function listedActions({ actions }: Evidence, chosen: readonly number[]): 
   return listing;
 }
 
+/** An attachment may hold anything, and so the content of an action that was not chosen. */
+async function attached(excerpt: Excerpt, pack: Package, isAsked: boolean): Promise<Excerpt> {
+  const { attachments, files, left_out } = excerpt;
+  if (isAsked && !attachments) throw usageError("--attachments applies only to a recorded run");
+  let room = files.reduce((left, { bytes }) => left - bytes.length, LIMITS.heldInMemory);
+  for (const name of attachments ?? []) {
+    if (!isAsked) {
+      left_out.push({ name, why: "may hold anything; a seal of the run that covers it needs --attachments" });
+      continue;
+    }
+    const file = fileOf(pack, name)!;
+    room -= file.size();
+    if (room < 0) throw tooLarge("what was chosen", LIMITS.heldInMemory);
+    files.push({ name, bytes: await file.read(LIMITS.heldInMemory) });
+  }
+  return excerpt;
+}
+
 export async function handoverOf(
-  { evidence, report }: Single,
+  { evidence, report, located }: Single,
   { chosen, total, undecided }: Selection,
   filter: StatedFilter,
+  withAttachments: boolean,
   { host }: Session,
 ): Promise<Handover> {
-  const excerpt = await evidence.excerpt!(chosen);
+  const excerpt = await attached(await evidence.excerpt!(chosen), located.subject.pack, withAttachments);
   const stated = {
     records: excerpt.records,
     filter,

@@ -25,10 +25,11 @@ const MOST_PLAIN_ENTRIES = 0xffff;
 
 /** Little-endian fields of `widths` bytes. */
 export function fields(widths: string, ...values: number[]): Uint8Array {
-  const bytes = values.flatMap((value, at) =>
-    Array.from({ length: Number(widths[at]) }, (_, byte) => Math.floor(value / 256 ** byte) % 256),
-  );
-  return Uint8Array.from(bytes);
+  const bytes: number[] = [];
+  for (const [at, value] of values.entries())
+    for (let left = Number(widths[at]), rest = value; left > 0; left--, rest = Math.floor(rest / 256))
+      bytes.push(rest % 256);
+  return new Uint8Array(bytes);
 }
 
 function description({
@@ -55,9 +56,9 @@ export function directoryRecord(entry: WrittenEntry, offset: number): Uint8Array
 }
 
 /** The directory, which begins at `offset`, and what ends the zip. */
-export function zipEnd(records: readonly Uint8Array[], offset: number): Uint8Array {
+export function zipEnd(records: readonly Uint8Array[], offset: number, total: number = records.length): Uint8Array {
   const directory = joinBytes(records);
-  const [total, size] = [records.length, directory.length];
+  const size = directory.length;
   const stated = Math.min(total, MOST_PLAIN_ENTRIES);
   const zip64 = [
     fields("4822448888", 0x06064b50, 44, MADE_ON_UNIX, 45, 0, 0, total, total, size, offset),
@@ -67,15 +68,23 @@ export function zipEnd(records: readonly Uint8Array[], offset: number): Uint8Arr
   return joinBytes([directory, ...(total >= MOST_PLAIN_ENTRIES ? zip64 : []), end]);
 }
 
+/** Small pieces are joined, since a buffer or a write for each costs more than the piece. */
+const BATCH = { entries: 1024, bytes: 1 << 20 } as const;
+
 export function* zipOf(entries: Iterable<WrittenEntry>): Generator<Uint8Array> {
-  const records: Uint8Array[] = [];
-  let offset = 0;
+  const [directory, records, parts]: [Uint8Array[], Uint8Array[], Uint8Array[]] = [[], [], []];
+  let [total, offset, written] = [0, 0, 0];
   for (const entry of entries) {
     const header = localHeader(entry);
     records.push(directoryRecord(entry, offset));
     offset += header.length + entry.packed.length;
-    yield header;
-    yield entry.packed;
+    parts.push(header);
+    if (++total % BATCH.entries === 0) directory.push(joinBytes(records.splice(0)));
+    if (offset - written < BATCH.bytes) parts.push(entry.packed);
+    else {
+      yield* [joinBytes(parts.splice(0)), entry.packed];
+      written = offset;
+    }
   }
-  yield zipEnd(records, offset);
+  yield* [joinBytes(parts), zipEnd([...directory, ...records], offset, total)];
 }

@@ -1,5 +1,6 @@
 /** Holds a subject against the statement that a trusted key signed. */
 import type { Evidence } from "../../evidence/evidence.js";
+import { HANDOVER_LIST } from "../../evidence/handover.js";
 import type { Host } from "../../host/host.js";
 import { refuseUtf16 } from "../../json/document.js";
 import type { Findings } from "../../report/findings.js";
@@ -89,6 +90,9 @@ async function changeOf(
 async function compareFiles({ subject }: Statement, sealable: Sealable): Promise<void> {
   const { evidence, pack, findings } = sealable;
   const unsealed = new Set(sealedFiles(evidence, pack));
+  // A handover may honestly lack what the seal of its source covers. Anyone can plant a list, so that is no pass.
+  const isExcerpt =
+    evidence.excerpt && unsealed.has(HANDOVER_LIST) && !subject.some(({ name }) => name === HANDOVER_LIST);
   for (const { name, digest } of subject) {
     if (digest.sha256Chain !== undefined || name === evidence.binding!.file) continue;
     if (decidingKinds(digest).length === 0)
@@ -98,7 +102,8 @@ async function compareFiles({ subject }: Statement, sealable: Sealable): Promise
       // A link in its place is refused here: the file may well be behind it.
       fileOf(pack, name);
       const detail = { file: name, expected: digest[decidingKinds(digest)[0]!], found: "nothing" };
-      findings.add("trust.seal-changed", `${brief(name)} was sealed, and is gone.`, detail);
+      if (isExcerpt) findings.add("trust.withheld", `${brief(name)} was sealed, and was not handed over.`, detail);
+      else findings.add("trust.seal-changed", `${brief(name)} was sealed, and is gone.`, detail);
       continue;
     }
     unsealed.delete(stored);
