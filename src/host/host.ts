@@ -21,7 +21,7 @@ export interface Host {
   acceptsP256?(signature: Uint8Array, message: Uint8Array, publicKey: Uint8Array, isDer: boolean): boolean;
   crc32(bytes: Uint8Array, soFar: number): number;
   /** Inflates raw deflate data; fails rather than produce more than `size` bytes, or leave some of `bytes` unread. */
-  inflate(bytes: Uint8Array, size: number): Promise<Uint8Array>;
+  inflate(bytes: Uint8Array, size: number): Uint8Array;
   /**
    * Reads every member of a gzip file, and allows zeros after the last. Fails on any other data past the end.
    * `wanted` says that the caller will stop after so many bytes.

@@ -56,7 +56,7 @@ export const NODE_HOST: Host = {
   },
   // zlib answers 0 for an empty buffer, whatever came before.
   crc32: (bytes, soFar) => (bytes.length === 0 ? soFar : zlib().crc32(bytes, soFar)),
-  async inflate(bytes: Uint8Array, size: number): Promise<Uint8Array> {
+  inflate(bytes: Uint8Array, size: number): Uint8Array {
     const options = { maxOutputLength: size + 1, chunkSize: Math.max(64, size + 1), info: true };
     const { buffer, engine } = zlib().inflateRawSync(bytes, options) as unknown as { buffer: Buffer; engine: Zlib };
     if (engine.bytesWritten < bytes.length) throw new Error(DATA_AFTER_END);

@@ -19,7 +19,8 @@ export interface Node {
 const ABSOLUTE: RegExp = /^([/\\]|[A-Za-z]:)/;
 
 function partsOf(path: string): string[] {
-  return path.split(/[/\\]/).filter((part) => part !== "" && part !== ".");
+  const parts = path.replaceAll("\\", "/").split("/");
+  return parts.includes("") || parts.includes(".") ? parts.filter((part) => part !== "" && part !== ".") : parts;
 }
 
 /** A tree put together from names: an archive's entries, or files dropped on the page. */

@@ -33,7 +33,7 @@ function advance(stream: ZStream, flush: typeof Z_FINISH | typeof Z_NO_FLUSH): b
 
 const ENTRIES: ZStream = streamFor(RAW);
 
-export async function inflate(input: Uint8Array, size: number): Promise<Uint8Array> {
+export function inflate(input: Uint8Array, size: number): Uint8Array {
   const output = new Uint8Array(size);
   zlibInflateReset(ENTRIES);
   Object.assign(ENTRIES, { input, next_in: 0, avail_in: input.length, output, next_out: 0, avail_out: size });

@@ -14,7 +14,7 @@ it.each(GZIP_CASES)("the page reads gzip as Node does: $what", async ({ bytes, e
 
 it("the page inflates an entry, or refuses it, as Node does, whatever came before", async () => {
   const outcome = (host, bytes, size) =>
-    host.inflate(bytes, size).then(
+    (async () => host.inflate(bytes, size))().then(
       (content) => content.length === size && Buffer.from(content).toString("hex"),
       () => false,
     );

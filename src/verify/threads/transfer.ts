@@ -49,7 +49,7 @@ async function copyOf(tree: Tree, { base, kind = "folder", names = [""] }: Input
   const copy: Copy = { ...listed, ends: [], bytes: new Uint8Array(size) };
   for (const file of files) {
     const start = copy.ends.at(-1) ?? 0;
-    const bytes = await file.read(LARGEST_COPY.bytes);
+    const bytes = file.atHand?.() ?? (await file.read(LARGEST_COPY.bytes));
     // What it unpacks to counts towards its archive's limit, which only this thread can keep.
     if (file.unpacksTo && packagingOf(bytes)?.kind === "gzip") return undefined;
     copy.bytes.set(bytes, start);
