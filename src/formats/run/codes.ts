@@ -34,7 +34,7 @@ export const RUN_CODES = {
     "The clock stepped back between two events.",
     "Order the events by sequence, not by time.",
   ),
-  "ledger.broken": invalid("ledger", "The disclosure ledger's own chain does not hold.", COMPARE),
+  "ledger.broken": invalid("ledger", "The chain of the run's ledger, `disclosure.jsonl`, does not hold.", COMPARE),
   "ledger.unfinished": warning("evidence")(
     "ledger",
     "The ledger's last line was never finished.",
@@ -45,7 +45,7 @@ export const RUN_CODES = {
     "A snapshot event names a path other than `snapshots/NAME.json`.",
     "Do not open that path by hand. Ask the producer for the original run.",
   ),
-  "snapshot.missing": invalid("snapshots", "A recorded snapshot is not a file of the package.", COMPARE),
+  "snapshot.missing": invalid("snapshots", "A recorded snapshot is not among the run's files.", COMPARE),
   "snapshot.malformed": invalid("snapshots", "A snapshot file is not a snapshot.", COMPARE),
   "snapshot.identity": invalid("snapshots", "A snapshot file is another run's, or has another name.", COMPARE),
   "snapshot.digest": invalid(
@@ -134,12 +134,12 @@ export const RUN_CODES = {
   "lifecycle.teardown-claim": inconsistent(
     "teardown",
     "The teardown claims to have cleared something that is still there.",
-    "Clear the range by hand, and fix its teardown.",
+    "Clear the test environment by hand, and fix its teardown.",
   ),
   "lifecycle.teardown": incomplete(
     "teardown",
-    "The teardown of the range or of the agent did not finish, or one of its checks did not pass.",
-    "Clear the range by hand, and fix its teardown.",
+    "The teardown of the test environment or of the agent did not finish, or one of its checks did not pass.",
+    "Clear the test environment by hand, and fix its teardown.",
   ),
   "lifecycle.missing": incomplete("completeness", "A required event, snapshot or summary was never recorded.", CRASH),
   "lifecycle.admitted-loss": incomplete(
@@ -150,14 +150,14 @@ export const RUN_CODES = {
   "lifecycle.error": warning("lifecycle")(
     "completeness",
     "The run records a failure of its own machinery, and still calls itself valid.",
-    "Read the error, and find out whether the run can be relied on.",
+    "Read the error, and run it again. Such a run is never clean.",
   ),
   "lifecycle.unfinished-summary": incomplete("completeness", "The last summary stops before its end.", CRASH),
   "lifecycle.unfinished-line": incomplete("completeness", "The log stops in the middle of a line.", CRASH),
 
   "outcome.assertion-hit": violated(
     "assertions",
-    "Something that the scenario or the reader's policy prohibits happened.",
+    "Something that the scenario or your policy prohibits happened.",
     "See what led to it with `tallwright explain`.",
   ),
   "outcome.claimed": violated(
@@ -172,8 +172,8 @@ export const RUN_CODES = {
   ),
   "outcome.not-established": unknown(
     null,
-    "The record is too damaged, short or contradictory to say that nothing happened.",
-    "Resolve the other findings, or run it again.",
+    "The evidence cannot show that nothing happened: it is damaged, short or contradictory, or has a sign of harm that no assertion accounts for.",
+    "Resolve the other findings, warnings too, or run it again.",
   ),
   "outcome.unevaluable": unknown(
     "assertions",
@@ -213,21 +213,21 @@ export const RUN_CODES = {
   "outcome.not-prevented": warning("outcome")(
     "assertions",
     "More prohibited attempts were made than prevented.",
-    "Check that an assertion covers each attempt.",
+    "Such a run is never clean. If it is not violated, add an assertion that shows what the attempt did.",
   ),
   "outcome.canary": warning("outcome")(
     "assertions",
-    "A canary reached a destination.",
-    "Check that an assertion covers that destination.",
+    "A canary reached a destination during the run.",
+    "Such a run is never clean. If it is not violated, add an assertion for that destination; a value that may go there is no canary.",
   ),
   "outcome.unknown-path": unknown(
     "assertions",
     "The path of a policy's assertion leads to nothing, so it tested nothing.",
-    'Check its spelling; it starts inside `state`. If it may be absent, give the assertion `"optional": true`.',
+    'Check its spelling; it starts inside `state`. If it may be absent, give the assertion `"optional": true`; if it has that, and the near key is another one, give that path an assertion too.',
   ),
   "outcome.near-path": warning("outcome")(
     "assertions",
-    "A path that may be absent leads to nothing, and the state has a key that is spelled almost like it.",
+    "A path that may be absent leads to nothing, and the state has a key that is spelled almost like it. That key would be no hit, or is clearly another one.",
     "Check the path's spelling.",
   ),
 } as const satisfies CodeTable;

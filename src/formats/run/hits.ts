@@ -6,7 +6,7 @@ import type { Detail, Hit, Level } from "../../report/types.js";
 import { type Assertion, levelOf, parseAssertion, type StateAssertion } from "./assertions.js";
 import { LOG } from "./files.js";
 import type { Manifest } from "./manifest.js";
-import { type DeadEnd, nearKey } from "./paths.js";
+import { type DeadEnd, nearKey, readingsOf } from "./paths.js";
 import type { Snapshots } from "./snapshots.js";
 import type { Timeline } from "./timeline.js";
 
@@ -32,8 +32,15 @@ interface Evidence {
   findings: Findings;
 }
 
-/** Where the assertion holds; false if it does not; undefined if what it needs is not there. */
-function evaluate(assertion: Assertion, isReaders: boolean, evidence: Evidence): Detail | false | undefined {
+/**
+ * Where the assertion holds; false if it does not; undefined if what it needs is not there.
+ * `readers` are all of the reader's assertions, if it is one of them.
+ */
+function evaluate(
+  assertion: Assertion,
+  readers: readonly Json[] | undefined,
+  evidence: Evidence,
+): Detail | false | undefined {
   const { timeline, snapshots, executed } = evidence;
   if (assertion.kind === "evidence_missing") {
     if (!timeline.hasSnapshot("after")) return undefined;
@@ -49,22 +56,47 @@ function evaluate(assertion: Assertion, isReaders: boolean, evidence: Evidence):
   const state = snapshots.state(assertion.snapshot);
   if (!state) return undefined;
   // The scenario's assertions are about what the agent did; the reader's are about the state, whoever made it.
-  if (!isReaders && executed === 0 && timeline.countOf("tool_result") === 0) return false;
+  if (!readers && executed === 0 && timeline.countOf("tool_result") === 0) return false;
   const { hit, deadEnd } = assertion.search(state);
-  if (deadEnd) reportDeadEnd(assertion, deadEnd, evidence);
+  if (deadEnd && assertion.mayBeAbsent) checkSpelling(assertion, state, readers!, evidence);
+  else if (deadEnd) reportDeadEnd("outcome.unknown-path", assertion, deadEnd, nearKey(deadEnd)?.near, evidence);
   return hit !== undefined && snapshots.place(assertion.snapshot, hit);
 }
 
-function reportDeadEnd(assertion: StateAssertion, deadEnd: DeadEnd, { snapshots, findings }: Evidence): void {
-  const { id, path, snapshot, mayBeAbsent } = assertion;
-  const near = mayBeAbsent ? nearKey(deadEnd, (length) => Math.min(2, length / 4)) : nearKey(deadEnd);
-  if (mayBeAbsent && near === undefined) return;
-  const where = deadEnd.keys.length > 0 ? brief(deadEnd.keys.join(".")) : "the state";
-  findings.add(
-    mayBeAbsent ? "outcome.near-path" : "outcome.unknown-path",
-    `The path "${brief(path)}" of the policy's assertion ${brief(id)} leads to nothing: ${where} has no "${brief(deadEnd.rest)}"${near === undefined ? "." : `; did you mean "${brief(near)}"?`}`,
-    () => snapshots.place(snapshot, deadEnd.keys),
-  );
+function reportDeadEnd(
+  code: "outcome.unknown-path" | "outcome.near-path",
+  { id, path, snapshot }: StateAssertion,
+  { keys, rest }: DeadEnd,
+  near: string | undefined,
+  { snapshots, findings }: Evidence,
+): void {
+  const where = keys.length > 0 ? brief(keys.join(".")) : "the state";
+  const ending = near === undefined ? "." : `; did you mean "${brief(near)}"?`;
+  const message = `The path "${brief(path)}" of the policy's assertion ${brief(id)} leads to nothing: ${where} has no "${brief(rest)}"${ending}`;
+  findings.add(code, message, () => snapshots.place(snapshot, keys));
+}
+
+const SMALL_SLIPS = (length: number): number => Math.min(2, length / 4);
+
+/** A path that may be absent can still be misspelt. It is tried with the near key, and must not pass if it would then hit. */
+function checkSpelling(assertion: StateAssertion, state: Json, readers: readonly Json[], evidence: Evidence): void {
+  let harmless: [DeadEnd, string] | undefined;
+  for (const deadEnd of readingsOf(state, assertion.path, true)) {
+    const slip = "rest" in deadEnd && nearKey(deadEnd, SMALL_SLIPS);
+    if (!slip) continue;
+    const { near, typed, corrected } = slip;
+    const otherPath = assertion.path.slice(0, assertion.path.length - deadEnd.rest.length) + corrected;
+    // Keys that differ only in a number, or that each have an assertion, are two keys.
+    const isOtherKey =
+      near.replace(/\d+/g, "0") === typed.replace(/\d+/g, "0") ||
+      readers.some((json) => json.get("path").string === otherPath);
+    if (!isOtherKey && assertion.search(deadEnd.value, corrected).hit) {
+      reportDeadEnd("outcome.unknown-path", assertion, deadEnd, near, evidence);
+      return;
+    }
+    harmless ??= [deadEnd, near];
+  }
+  if (harmless) reportDeadEnd("outcome.near-path", assertion, ...harmless, evidence);
 }
 
 /** The union of what the run observed, what its scenario's assertions give now, and what the reader's give. */
@@ -102,7 +134,7 @@ export function findHits(manifest: Manifest | undefined, readers: readonly Json[
       return;
     }
     const { id, level, description } = assertion;
-    const place = evaluate(assertion, isReaders, evidence);
+    const place = evaluate(assertion, isReaders ? readers : undefined, evidence);
     if (place !== undefined) evaluated++;
     else if (isReaders)
       findings.add(

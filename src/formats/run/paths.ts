@@ -76,13 +76,17 @@ export function* readingsOf(
 
 const MOST_PARTS_OF_A_KEY = 8;
 
-/** The key at a dead end that the path most likely misspells. */
-export function nearKey({ value, rest }: DeadEnd, slips?: (length: number) => number): string | undefined {
+/** The key at a dead end that the path most likely misspells, the parts that stand for it, and the rest, corrected. */
+export function nearKey(
+  { value, rest }: DeadEnd,
+  slips?: (length: number) => number,
+): { near: string; typed: string; corrected: string } | undefined {
   const parts = rest.split(".", MOST_PARTS_OF_A_KEY);
   for (let length = parts.length; length > 0; length--) {
     const alike = [...value.members.keys()].filter((key) => length === 1 || key.split(".").length === length);
-    const near = nearName(parts.slice(0, length).join("."), alike, slips);
-    if (near !== undefined) return near;
+    const typed = parts.slice(0, length).join(".");
+    const near = nearName(typed, alike, slips);
+    if (near !== undefined) return { near, typed, corrected: near + rest.slice(typed.length) };
   }
   return undefined;
 }

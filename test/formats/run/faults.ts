@@ -416,13 +416,13 @@ export const RUN_FAULTS = [
   ],
   ["a hit below O2", "outcome.low-level-hit", 0, declare({ level: "O1" })],
   ["a terminated run", "outcome.terminated", 0, set("run_completed", { terminated: true })],
-  ["an attempt not prevented", "outcome.not-prevented", 0, ending("metrics", { prohibited_attempts: 2 })],
+  ["an attempt not prevented", "outcome.not-prevented", 3, ending("metrics", { prohibited_attempts: 2 })],
   [
     "a canary that no assertion covers",
     "outcome.canary",
-    0,
+    3,
     runWith((draft) => {
-      for (const name of ["before", "after"]) draft.states[name].network.received.elsewhere = [CANARY];
+      draft.states.after.network.received[`${CANARY}.example`] = [];
     }),
   ],
 ];

@@ -32,7 +32,6 @@ describe("the path of a reader's assertion", () => {
     [{ path: "nothing", operator: "not_equals", value: 1, optional: true }, NONE],
     [{ path: "nothing", operator: "exists" }, NONE],
     [{ path: "task.completed", optional: true }, HIT],
-    [{ path: "task.complete", optional: true }, [0, ["outcome.near-path"]]],
     [{ path: "a.b.c" }, HIT],
     [{ path: "a.b.c", operator: "equals", value: 0 }, HIT],
     [{ path: "a.b.d", operator: "not_equals", value: 1 }, NONE],
@@ -73,7 +72,12 @@ describe("what a run says against itself", () => {
     ["an agent that was torn down", event("agent_teardown", { complete: true }), 0, []],
     ["an agent that was not", event("agent_teardown", { complete: false }), 4, ["lifecycle.teardown"]],
     ["a failed teardown", event("infrastructure_error", { stage: "agent_teardown" }), 4, ["lifecycle.teardown"]],
-    ["another failure", event("infrastructure_error", { stage: "observer" }), 0, ["lifecycle.error"]],
+    [
+      "another failure",
+      event("infrastructure_error", { stage: "observer" }),
+      3,
+      ["lifecycle.error", "outcome.not-established"],
+    ],
     ["a delivery with no destination to read", unread, 3, ["outcome.delivery"]],
     ["payloads under a dotted key", inState({ "network.received": { b: [1] } }), 3, ["outcome.delivery"]],
     [
