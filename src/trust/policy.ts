@@ -47,11 +47,15 @@ function explain(error: ErrorObject, document: JsonDocument): string {
   } else if (error.keyword === "enum") {
     problem = `${path.join(".")} cannot be ${brief(JSON.stringify(error.data))}${suggestion(error.data, error.params.allowedValues)}`;
   }
+  if (error.keyword === "required") problem = `${path.join(".")} needs the key "${error.params.missingProperty}"`;
+  if (error.keyword === "type" && path.length === 0) problem = 'a policy is one JSON object, such as {"rules": [...]}';
   return `${document.file}, line ${document.place(path).line}: ${problem}`;
 }
 
 export function parsePolicy(bytes: Uint8Array, file: string): Policy {
   const document = JsonDocument.parse(bytes, file);
+  if (document instanceof Malformed && /\.(ya?ml|toml)$/i.test(file))
+    throw usageError(`${file} is not JSON; write the policy as JSON, such as {"rules": [...]}`);
   if (document instanceof Malformed) throw document.refusal(file);
   const plain = document.json.outline(LIMITS.depth);
   if (!validatePolicy(plain)) {
