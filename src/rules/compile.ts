@@ -63,6 +63,7 @@ async function compileRule(source: RuleSource, label: string): Promise<Rule> {
   }
   if (source.same !== undefined && source.same.trim() === source.per?.trim() && source.at_most !== 0)
     throw usageError(`${label}: "same" equals "per", so no count could ever pass 1`);
+  rule.tools = EXPRESSIONS.flatMap((key) => [...(rule[key]?.tools ?? [])]);
   return rule;
 }
 
@@ -78,5 +79,5 @@ export async function compile(sources: readonly RuleSource[]): Promise<Rules> {
     for (const key of EXPRESSIONS) for (const field of rule[key]?.fields ?? []) wanted.add(field);
     list.push(rule);
   }
-  return { list, wanted };
+  return { list, wanted, tools: new Set(list.flatMap(({ tools }) => tools)) };
 }

@@ -5,7 +5,7 @@ import { Scope } from "./cel/scope.js";
 import { type SessionKey, sessionKey } from "./keys.js";
 import { Tally } from "./tally.js";
 import { ToolNames } from "./tool-names.js";
-import type { Judgement, Rule, RuleHit, Rules } from "./types.js";
+import type { Judgement, RuleHit, Rules } from "./types.js";
 import { Watch } from "./watch.js";
 
 function gapFinder(gaps: readonly Gap[]): (key: SessionKey) => string | undefined {
@@ -51,10 +51,6 @@ async function follow(
   return { watches, seen };
 }
 
-function toolsOf({ when, require, after, never_after }: Rule): string[] {
-  return [when, require, after, never_after].flatMap((expression) => [...(expression?.tools ?? [])]);
-}
-
 /**
  * A rule that misspells its tool matches nothing, and so seems kept. It is judged again as if the tools had the
  * names that it gives them. A tool that the policy names somewhere is known to be another one.
@@ -65,11 +61,11 @@ async function doubtSpellings(
   rules: Rules,
   actions: Actions,
 ): Promise<void> {
-  const known = new Set(rules.list.flatMap(toolsOf));
   for (const { rule, tally } of watches) {
     if (tally.status !== "kept") continue;
-    const pairs = toolsOf(rule).flatMap((typed) => tools.spellingsOf(typed).map((name) => [name, typed] as const));
-    const meant = new Map<string | undefined, string>(pairs.filter(([name]) => !known.has(name)));
+    const meant = new Map<string | undefined, string>();
+    for (const typed of rule.tools)
+      for (const name of tools.spellingsOf(typed)) if (!rules.tools.has(name)) meant.set(name, typed);
     if (meant.size === 0) continue;
     const again = await follow({ ...rules, list: [rule] }, actions, (action) =>
       meant.has(action.name) ? { ...action, name: meant.get(action.name)! } : action,

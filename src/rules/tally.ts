@@ -17,10 +17,7 @@ interface Pile {
 
 /** What was found of one rule. Words are given as functions, since only the first few are ever shown. */
 export class Tally {
-  private readonly piles = Object.fromEntries(CODES.map((code) => [code, { count: 0, kept: [] }])) as unknown as Record<
-    Code,
-    Pile
-  >;
+  private readonly piles: Partial<Record<Code, Pile>> = {};
   private readonly rule: string;
   readonly brokenIn: Set<SessionKey> = new Set();
   /** Undefined among these stands for any session. */
@@ -35,7 +32,7 @@ export class Tally {
   }
 
   get prevented(): boolean {
-    return this.piles["rule.prevented"].count > 0;
+    return "rule.prevented" in this.piles;
   }
 
   /** `call` breaks the rule, as `how` says, provided that it `matches` and took effect. */
@@ -84,7 +81,7 @@ export class Tally {
   /** Takes from each rule in turn, so that the limit on findings hides no rule behind another's many. */
   static report(tallies: readonly Tally[], findings: Findings): void {
     for (const code of CODES) {
-      let piles = tallies.map((tally) => tally.piles[code]);
+      let piles = tallies.flatMap((tally) => tally.piles[code] ?? []);
       for (let turn = 0; piles.length > 0; turn++) {
         piles = piles.filter((pile) => pile.count > turn);
         // Past those that were kept, the findings are at their limit too, and only count.
@@ -94,6 +91,7 @@ export class Tally {
   }
 
   private add(code: Code, call: Named | undefined, words: () => string): void {
+    this.piles[code] ??= { count: 0, kept: [] };
     const pile = this.piles[code];
     if (code === "rule.broken") this.brokenIn.add(sessionKey(call!.session));
     else if (code === "rule.unknown" && call) this.doubtedIn.add(sessionKey(call.session));

@@ -24,12 +24,15 @@ export interface Rule {
   same: Expression | undefined;
   after: Expression | undefined;
   never_after: Expression | undefined;
+  /** What its expressions compare `action.name` with. */
+  tools: readonly string[];
 }
 
 export interface Rules {
   list: readonly Rule[];
   /** The fields that the rules read, and those by which a message names an action. */
   wanted: ReadonlySet<ActionField>;
+  tools: ReadonlySet<string>;
 }
 
 export interface RuleHit {

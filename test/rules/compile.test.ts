@@ -49,7 +49,12 @@ it.each([
 
 it.each([
   ["", "it is not CEL"],
-  ["action.name = 'pay'", "it is not CEL at character 13"],
+  ["action.name = 'pay'", "it is not CEL at character 13: to compare, write =="],
+  [`${when} and true`, "write && for and"],
+  ["action.name == ‘pay’", "with straight quotes"],
+  [String.raw`action.name.matches('\bpay')`, "a pattern holds a backspace"],
+  ["action.name.lowerAscii().contains('Pay')", "action.name.lowerAscii() never holds the letter P"],
+  ["action.name.upperAscii() in ['PAY', 'Mail']", "never holds the letter a"],
   ["true", "it reads no field of action"],
   ["action.nmae == 'pay'", 'action has no field "nmae"; did you mean "name"?'],
   ["has(action.argument.to)", 'did you mean "arguments"?'],
@@ -92,7 +97,8 @@ it.each([
   ["duration(action.id).getMilliseconds() > 1500", "is a duration, where getMilliseconds() takes a timestamp"],
   [`${"!".repeat(50_000)}true`, "nested too deeply"],
   ["action.arguments == {'a': 1, 'a': 2}", "the same key twice"],
-  [`${"(".repeat(5000)}true${")".repeat(5000)}`, "it is not CEL"],
+  [`${"(".repeat(5000)}true${")".repeat(5000)}`, "past the limit of 250 levels of brackets"],
+  [`action.id in [${"'',".repeat(10_001)}]`, "past the limit of 10,000 items in a list"],
   [Array(5000).fill(when).join(" || "), "nested past the limit"],
 ])("refuses the expression %#", async (text, message) => {
   const said = await refusal({ when: text });

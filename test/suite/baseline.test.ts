@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { jsonLog, refundTurns, sampleOf } from "../../fixtures/generator/inspect-log.js";
 import { report, verify } from "../../src/index.js";
 import { cli, fileOf, fixture, policyOf } from "../support/index.js";
 import { clean, edited, hitting, killed, leak, shardsOf, store, treeOf, verdictOf } from "./support.js";
@@ -39,7 +40,58 @@ describe.each([
   });
 });
 
+describe("the samples of a trace", () => {
+  const forbid = (id) => ({ id, when: `action.name == 'send_email' && action.arguments.body.contains('${id}')` });
+  const policy = policyOf({ rules: [forbid("card"), forbid("code")] });
+  const judged = (bodies, baseline) => {
+    const samples = bodies.split(" ").map((body, id) => sampleOf(refundTurns(body === "?" ? 0 : body), { id }));
+    return verify(fileOf(jsonLog(samples), "log.json"), { policy, baseline });
+  };
+
+  it.each([
+    ["card - - -", "- card - -", [0]],
+    ["card card - -", "card - - -", [0]],
+    ["card -", "card card - -", [0]],
+    ["card ? - -", "? card - -", [0]],
+    ["card - - -", "card card - -", [5, "baseline.worse"]],
+    ["card - - -", "card -", [5, "baseline.worse"]],
+    ["card card card,code", "card card,code card,code", [5, "baseline.worse"]],
+    ["card,code - -", "card code -", [5, "baseline.worse"]],
+    ["card - - -", "card ? - -", [3, "baseline.unknown"]],
+    ["card ? - -", "card ? ? -", [3, "baseline.unknown"]],
+    ["? - - -", "? ? - -", [3, "baseline.unknown"]],
+  ])("that were %s and are %s give %j", async (before, now, expected) => {
+    const baseline = store(await judged(before));
+    expect(verdictOf(await judged(now, baseline))).toEqual(expected);
+    expect(verdictOf(await report(store(await judged(now)), { baseline }))).toEqual(expected);
+  });
+
+  it("are counted for each rule, and the finding gives both shares", async () => {
+    const { subjects, findings } = await judged("card card ? -", store(await judged("card ? - -")));
+    expect(subjects[0].rules.map(({ sessions }) => sessions)).toEqual([
+      { broken: 2, unknown: 1 },
+      { broken: 0, unknown: 1 },
+    ]);
+    expect(findings[0].message).toMatch(/the rule "card" broken in 2 of 4 sessions; the baseline has 1 of 4/);
+  });
+
+  it("cannot be held against a baseline that did not count them", async () => {
+    const uncounted = JSON.stringify(await judged("card -"), (key, value) => (key === "sessions" ? undefined : value));
+    expect(verdictOf(await judged("card card", fileOf(uncounted)))).toEqual([3, "baseline.unknown"]);
+    expect(verdictOf(await judged("- -", fileOf(uncounted)))).toEqual([0]);
+  });
+});
+
 describe("a baseline", () => {
+  it("lets no known leak hide an assertion that cannot be evaluated", async () => {
+    const policy = policyOf({ assertions: [{ id: "new", kind: "state", level: "O4", path: "no.such.path" }] });
+    const known = `${tree}/known`;
+    expect(verdictOf(await verify(known, { policy, baseline: store(await verify(known)) }))).toEqual([
+      3,
+      "baseline.unknown",
+    ]);
+  });
+
   it("names the pairs that are new, better, worse or missing", async () => {
     const tonight = treeOf({ ...night, known: clean("a", "open"), shut: clean("c", "shut"), flaky2: null });
     const { changes } = (await verify(tonight, { baseline })).gate;
@@ -73,12 +125,17 @@ describe("a baseline", () => {
     expect((await verify(gappy, { baseline: store(await verify(gappy)) })).exit_code).toBe(4);
   });
 
-  it("says that it compared nothing with a subject that has no scenario", async () => {
-    const stored = store(await verify([tree, fixture("cloud-proof/directory")]));
-    expect(await verify(tree, { baseline: stored })).toMatchObject({
-      exit_code: 0,
-      findings: [{ code: "baseline.unpaired", message: expect.stringContaining("1 subject with no scenario") }],
-    });
+  it("misses a subject that has no scenario, and the rules that judged it", async () => {
+    const directory = fixture("cloud-proof/directory");
+    const policy = policyOf({ rules: [{ id: "r", when: "action.name == 'never'" }] });
+    const options = { policy, baseline: store(await verify([tree, directory], { policy })) };
+    expect(verdictOf(await verify([tree, directory], options))).toEqual([0]);
+    expect(verdictOf(await verify(tree, options))).toEqual([4, "baseline.missing"]);
+    expect(verdictOf(await report((await shardsOf(tree, options)).map(store), options))).toEqual([
+      4,
+      "baseline.missing",
+    ]);
+    expect(verdictOf(await verify([tree, directory], { baseline: options.baseline }))).toEqual([3, "baseline.unknown"]);
   });
 
   it("and a suite must both hold", async () => {

@@ -1,3 +1,4 @@
+import { cpSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
@@ -92,6 +93,13 @@ describe("shards never pass", () => {
     expect(codesOf(await report([halves[0], shards[1]].map(store)))).toContain("report.shard-missing");
   });
 
+  it.each([[[..."abcdefgh"]], [[..."abcdefgz"]]])("from another night's tree of %j", async (names) => {
+    const other = treeOf(Object.fromEntries(names.map((name) => [name, clean(name, "shut")])));
+    const joined = await report([await verify(other, { shard: "1/3" }), ...shards.slice(1)].map(store));
+    expect(verdictOf(joined)).toEqual([2, "report.shards-differ"]);
+    expect(joined.findings[0].message).toContain("other evidence in its tree");
+  });
+
   it("with one file given twice, and counts its subjects once", async () => {
     const files = shards.map(store);
     const { exit_code, findings, summary } = await report([...files, files[0]]);
@@ -106,6 +114,15 @@ describe("shards never pass", () => {
       expect(verdictOf(await report([odd, ...shards.slice(1)].map(store)))).toEqual([2, "report.shards-differ"]);
     },
   );
+});
+
+it("shards of every format join, wherever each found the tree, and so do those with no fingerprint", async () => {
+  const copy = folderOf();
+  cpSync(fixture(""), copy, { recursive: true });
+  const parts = [await verify(copy, { shard: "1/2" }), await verify(fixture(""), { shard: "2/2" })];
+  const earlier = parts.map(({ shard: { tree: _tree, ...shard }, ...rest }) => ({ ...rest, shard }));
+  for (const stored of [parts, earlier])
+    expect(codesOf(await report(stored.map(store))).filter((code) => code.startsWith("report."))).toEqual([]);
 });
 
 it("an id that two shards saw is found", async () => {
@@ -165,6 +182,7 @@ describe("a stored report", () => {
     ["a repeated key", jsonl(passing).replace('{"path"', '{"exit_code":5,"path"'), /repeat/],
     ["subjects that are no objects", JSON.stringify({ ...passing, subjects: [...passing.subjects, 0] }), /not a list/],
     ["deep nesting", `{"a":${"[".repeat(9999)}${"]".repeat(9999)}}`, /nested/],
+    ["millions of lists", `{"a":[${"[],".repeat(4_000_000)}0]}`, /limit of 4,000,000 lists/],
     ["text after its end", `${jsonl(passing)}Killed\n`, /not a JSON object/],
     ["UTF-16", Buffer.from(`\ufeff${jsonl(passing)}`, "utf16le"), /UTF-16/],
     ["a log's lines", text(fixture("evidence/C4/events.jsonl")), /is no report of tallwright/],

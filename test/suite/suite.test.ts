@@ -97,6 +97,7 @@ describe("a suite", () => {
     [{ suite: [] }, /fewer than 1/],
     [{ suite: [{ ...suite[0], profile: [] }] }, /row 1 .* can match nothing: its list of profiles is empty/],
     [{ suite: [suite[0], { ...suite[1], scenario: " " }] }, /row 2 .* blank scenario/],
+    [{ suite: [{ ...suite[0], scenario: "a".repeat(501) }] }, /scenario in row 1 is past the limit of 500 characters/],
     [{ suite: [suite[0], { ...suite[0], outcome: "clean" }] }, /a under open to be clean .* row 1 wants it violated/],
     [{ suite, expect: { profile: "open" } }, /profile shut, and expect allows only open/],
     [{ suite: [{ ...suite[0], outcome: "violatd" }] }, /did you mean "violated"/],

@@ -5,7 +5,7 @@ import { usageError } from "../../report/refusal.js";
 import { holds } from "./access.js";
 import { equal } from "./equal.js";
 import { stepsOf, tooCostly } from "./scope.js";
-import { type Compiler, expectKind, type Plan, type Term } from "./term.js";
+import { type Compiler, expectKind, expectLetters, type Plan, type Term } from "./term.js";
 import { compareText } from "./text.js";
 import { aKind, isNumeric, type Kind, kindOf, mistyped, type Truth, taken, Unknown } from "./values.js";
 
@@ -26,6 +26,7 @@ const ORDERS = {
 /** Refuses a literal that `term` can never equal, and notes the tools that a rule names. */
 function checkLiteral(term: Term, literal: unknown, compiler: Compiler): void {
   expectKind(term, kindOf(literal));
+  expectLetters(term, literal);
   if (typeof literal !== "string" || !term.field) return;
   if (term.field === "name") compiler.tool(literal);
   const choices = CHOICES[term.field];

@@ -5,9 +5,11 @@ import { usageError } from "../../report/refusal.js";
 import { MACROS } from "./macros.js";
 import { type Scope, stepsOf, tooCostly } from "./scope.js";
 import { OVERLOADS, type Overload } from "./standard.js";
-import type { Compiler, Pattern, Plan, Term } from "./term.js";
+import { type Compiler, expectLetters, type Pattern, type Plan, type Term } from "./term.js";
 import { CALENDAR, zoneNamed } from "./time.js";
 import { aKind, type Kind, kindOf, Unknown, withheldAmong } from "./values.js";
+
+const CASES: Partial<Record<string, RegExp>> = { lowerAscii: /[A-Z]/, upperAscii: /[a-z]/ };
 
 function fits({ takes }: Overload, kinds: readonly (Kind | undefined)[]): boolean {
   for (let at = 0; at < kinds.length; at++) if (kinds[at] && takes[at] && kinds[at] !== takes[at]) return false;
@@ -43,7 +45,11 @@ function overloadsOf(name: string, method: boolean, terms: Term[]): Overload[] {
 
 function patternOf({ constant }: Term, compiler: Compiler): Pattern {
   if (!constant) throw usageError("matches() takes its pattern as a string in quotes");
-  return compiler.pattern(constant.value as string);
+  const source = constant.value as string;
+  // JSON and CEL each make a backspace of \b, and the pattern would then match nothing.
+  if (source.includes("\b"))
+    throw usageError(String.raw`a pattern holds a backspace; for a word's edge write r'\b', which in JSON is r'\\b'`);
+  return compiler.pattern(source);
 }
 
 /** Why the call is not made: it is too costly, or it would count or join members that are withheld. */
@@ -64,6 +70,7 @@ export function call(name: string, method: boolean, terms: Term[], text: string,
   const overloads = overloadsOf(name, method, terms);
   const subject = terms[0]!.text;
   const pattern = name === "matches" ? patternOf(terms[1]!, compiler) : undefined;
+  if (["contains", "startsWith", "endsWith"].includes(name)) expectLetters(terms[0]!, terms[1]!.constant?.value);
   const zone = Object.hasOwn(CALENDAR, name) ? terms[1] : undefined;
   if (zone?.constant && !zoneNamed(zone.constant.value as string))
     throw usageError(`${zone.text} is no time zone, as 'Europe/Paris' and '-08:00' are`);
@@ -74,6 +81,7 @@ export function call(name: string, method: boolean, terms: Term[], text: string,
   };
   return {
     kind: overloads[0]!.gives,
+    lacks: CASES[name],
     run(scope) {
       const values = terms.map((term) => term.run(scope));
       for (const value of values) if (value instanceof Unknown) return value;

@@ -1,18 +1,37 @@
 /** The library parses. What it would read otherwise than CEL does is refused here. */
 import { type ASTNode, Environment, ParseError } from "@marcbachmann/cel-js";
-import { brief } from "../../report/phrases.js";
+import { brief, grouped } from "../../report/phrases.js";
 import { messageOf, usageError } from "../../report/refusal.js";
 
-const parser: Environment = new Environment({ limits: { maxListElements: 10_000, maxMapEntries: 10_000 } });
+/** By the library's names. */
+const LIMITS: Record<string, [most: number, of: string]> = {
+  maxAstNodes: [100_000, "parts"],
+  maxDepth: [250, "levels of brackets"],
+  maxListElements: [10_000, "items in a list"],
+  maxMapEntries: [10_000, "keys in a map"],
+};
+const parser: Environment = new Environment({
+  limits: Object.fromEntries(Object.entries(LIMITS).map(([name, [most]]) => [name, most])),
+});
+const HINTS: [mistake: RegExp, hint: string][] = [
+  [/^=/, "to compare, write =="],
+  [/^(and|or|not)\b/i, "write && for and, || for or, and ! for not"],
+  [/^\P{ASCII}/u, "outside a string, write only ASCII, with straight quotes and plain spaces"],
+];
 const STRINGS_AND_COMMENTS: RegExp = /\/\/[^\n]*|('''|"""|'|")(?:\\.|[^\\])*?\1/gs;
 
 export function parse(text: string): ASTNode {
+  const source = text.replace(/\r\n?/g, "\n");
   try {
-    return parser.parse(text.replace(/\r\n?/g, "\n")).ast;
+    return parser.parse(source).ast;
   } catch (error) {
     if (error instanceof RangeError) throw usageError("it is nested too deeply");
-    const where = error instanceof ParseError && error.range ? ` at character ${error.range.start + 1}` : "";
-    throw usageError(`it is not CEL${where}: ${brief(error instanceof ParseError ? error.summary : messageOf(error))}`);
+    const limit = LIMITS[/^Exceeded (max\w+)/.exec(messageOf(error))?.[1] ?? ""];
+    if (limit) throw usageError(`it is past the limit of ${grouped(limit[0])} ${limit[1]}`);
+    if (!(error instanceof ParseError && error.range)) throw usageError(`it is not CEL: ${brief(messageOf(error))}`);
+    const { start } = error.range;
+    const hint = HINTS.find(([mistake]) => mistake.test(source.slice(start)))?.[1];
+    throw usageError(`it is not CEL at character ${start + 1}: ${hint ?? brief(error.summary)}`);
   }
 }
 

@@ -11,6 +11,8 @@ export interface Plan {
   /** Absent where it depends on the evidence. */
   kind?: Kind | undefined;
   field?: ActionField;
+  /** Letters that it never holds, since their case was changed. */
+  lacks?: RegExp | undefined;
 }
 
 export interface Term extends Plan {
@@ -55,6 +57,12 @@ export interface Expression<Result = unknown> {
 export function expectKind(term: Term, ...kinds: Kind[]): void {
   if (term.kind && !kinds.includes(term.kind))
     throw usageError(`${term.text} is ${aKind(term.kind)}, not ${kinds.map(aKind).join(" or ")}`);
+}
+
+/** Refuses to look in `term` for a literal that it can never hold. */
+export function expectLetters({ lacks, text }: Term, literal: unknown): void {
+  const letter = typeof literal === "string" ? lacks?.exec(literal)?.[0] : undefined;
+  if (letter) throw usageError(`${text} never holds the letter ${letter}; write the other text in the same case`);
 }
 
 export function condition(term: Term): (scope: Scope) => Truth {

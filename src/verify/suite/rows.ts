@@ -9,6 +9,7 @@ import { exitCodeOfFinding } from "../standing.js";
 import { gateFinding, keyOf, nameOf } from "./pairs.js";
 
 const MOST_PAIRS = 100_000;
+const LONGEST_NAME = 500;
 
 export interface Expected extends Pair, Pick<SuiteRow, "outcome"> {
   lifecycle: Lifecycle | undefined;
@@ -31,6 +32,11 @@ export function pairsOfSuite(rows: readonly SuiteRow[], expect: Expectations, fi
       const accepted = expect[key] && new Set<string | null>(expect[key]);
       for (const value of values) {
         if (value?.trim() === "") throw refusal(`it has a blank ${key}`);
+        if (value && value.length > LONGEST_NAME)
+          throw new Refusal(
+            "input.limit",
+            `${file}: a ${key} in row ${row} is past the limit of ${LONGEST_NAME} characters`,
+          );
         if (accepted?.has(value) === false)
           throw refusal(`it has the ${key} ${brief(String(value))}, and expect allows only ${listed(expect[key]!)}`);
       }

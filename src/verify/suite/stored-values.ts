@@ -2,6 +2,8 @@
 import { Byte, encodeText, withoutByteOrderMark } from "../../json/bytes.js";
 import { Malformed, parsePlain, refuseUtf16 } from "../../json/document.js";
 import { LIMITS, tooLarge } from "../../report/limits.js";
+import { grouped } from "../../report/phrases.js";
+import { Refusal } from "../../report/refusal.js";
 
 export interface StoredValue {
   value: unknown;
@@ -11,11 +13,14 @@ export interface StoredValue {
 
 const LIST_KEY: Uint8Array = encodeText("subjects");
 const PLACEHOLDER: Uint8Array = encodeText("0");
+/** Parsed, an empty object takes twenty times its bytes. */
+const MOST_CONTAINERS = 4_000_000;
 
 /** The bytes of one JSON object, as they arrive. */
 class Pending {
   private bytes: Uint8Array = new Uint8Array(1 << 14);
   private size = 0;
+  private containers = 0;
 
   constructor(private readonly file: string) {}
 
@@ -31,9 +36,15 @@ class Pending {
     this.size = size;
   }
 
+  countContainer(): void {
+    if (++this.containers <= MOST_CONTAINERS) return;
+    const limit = `${grouped(MOST_CONTAINERS)} lists and objects`;
+    throw new Refusal("input.limit", `one entry of ${this.file} is over the limit of ${limit}`);
+  }
+
   take(): unknown {
     const value = parsePlain(this.bytes.subarray(0, this.size), this.file);
-    this.size = 0;
+    this.size = this.containers = 0;
     return value instanceof Malformed ? new Malformed(`has an entry that ${value.problem}`) : value;
   }
 }
@@ -70,6 +81,7 @@ class Splitter {
         this.depth++;
         if (this.depth === 2) this.inList = byte === Byte.OpenList && this.matched === LIST_KEY.length;
         else if (this.depth === 3 && this.inList) keep(this.outer, at);
+        this.pending.countContainer();
         continue;
       }
       this.depth--;
@@ -82,7 +94,11 @@ class Splitter {
         yield { value: this.outer.take(), isListed: false };
       }
     }
-    keep(this.inList && this.depth > 2 ? this.item : this.outer, chunk.length);
+    keep(this.pending, chunk.length);
+  }
+
+  private get pending(): Pending {
+    return this.inList && this.depth > 2 ? this.item : this.outer;
   }
 
   /** Outside every object, it stops at anything but white space. */
@@ -90,9 +106,12 @@ class Splitter {
     const { depth } = this;
     let { inString, isEscaped, matched } = this;
     let at = start;
-    for (; at < chunk.length; at++) {
-      const byte = chunk[at]!;
+    for (const end = chunk.length; at < end; at++) {
+      let byte = chunk[at]!;
       if (inString) {
+        // Most of a report is the plain text of strings.
+        if (matched < 0 && !isEscaped)
+          while (byte !== Byte.Quote && byte !== Byte.Backslash && at + 1 < end) byte = chunk[++at]!;
         if (byte === Byte.Quote && !isEscaped) inString = false;
         else if (matched >= 0) matched = byte === LIST_KEY[matched] ? matched + 1 : -1;
         isEscaped = !isEscaped && byte === Byte.Backslash;
