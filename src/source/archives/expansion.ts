@@ -1,7 +1,6 @@
 import { LIMITS, mebibytes } from "../../report/limits.js";
 import { grouped } from "../../report/phrases.js";
 import { messageOf, Refusal } from "../../report/refusal.js";
-import type { EvidenceFile } from "../tree.js";
 
 /** What an archive, with every archive inside it, may still expand to. Spent on declared sizes, before any inflating. */
 export class Expansion {
@@ -27,17 +26,6 @@ export class Expansion {
     this.grow(size);
     if (++this.entries > LIMITS.archiveEntries)
       throw this.refusal(`has more entries than the limit of ${grouped(LIMITS.archiveEntries)}`);
-  }
-
-  /** `file`, as an entry. What it unpacks to is counted once, however often it is read. */
-  entry(file: EvidenceFile): EvidenceFile {
-    let counted = 0;
-    const unpacksTo = (size: number): void => {
-      if (size <= counted) return;
-      this.grow(size - counted);
-      counted = size;
-    };
-    return { ...file, unpacksTo };
   }
 
   hold(size: number): void {

@@ -2,18 +2,41 @@ import { LIMITS } from "../../report/limits.js";
 import { brief } from "../../report/phrases.js";
 import { Refusal } from "../../report/refusal.js";
 import { MemoryTree } from "../memory-tree.js";
-import { bytesFile, chunkedFile, type EvidenceFile, type Tree } from "../tree.js";
+import { bytesFile, collect, type EvidenceFile, HEAD_SIZE, type Tree } from "../tree.js";
 import { ChunkReader } from "./chunk-reader.js";
+import { EntryFile } from "./entry-file.js";
 import { damaged, type Expansion } from "./expansion.js";
 import { nameOf } from "./names.js";
 import { tarEntries } from "./tar-entries.js";
 
-/** Only a log can be larger than a document. It is not held, but read from the archive again. */
-function stretchOf(archive: EvidenceFile, name: string, offset: number, size: number): EvidenceFile {
-  const file = chunkedFile(name, size, (start = 0, end = size) =>
-    archive.chunks(offset + start, offset + Math.min(end, size)),
-  );
-  return { ...file, isSequential: archive.isSequential };
+/** Its content is held. Only a log can be larger than a document, and that is read from the archive again. */
+class TarFile extends EntryFile {
+  constructor(
+    name: string,
+    readonly content: Uint8Array | { archive: EvidenceFile; offset: number; length: number },
+    expansion: Expansion,
+  ) {
+    super(name, content.length, expansion);
+  }
+
+  get isSequential(): boolean | undefined {
+    return "archive" in this.content && this.content.archive.isSequential;
+  }
+
+  atHand(): Uint8Array | undefined {
+    return "archive" in this.content || this.size() >= HEAD_SIZE ? undefined : this.content;
+  }
+
+  chunks(start = 0, end: number = this.size()): AsyncIterable<Uint8Array> {
+    const { content } = this;
+    const stop = Math.min(end, content.length);
+    if ("archive" in content) return content.archive.chunks(content.offset + start, content.offset + stop);
+    return bytesFile(this.name, content).chunks(start, stop);
+  }
+
+  protected async whole(): Promise<Uint8Array> {
+    return "archive" in this.content ? collect(this.chunks(), this.name, this.size()) : this.content;
+  }
 }
 
 /** A hard link is one more name for an earlier entry. */
@@ -26,7 +49,7 @@ function addHardLink(tree: MemoryTree, name: string, target: string, archive: st
   // tar links a file that it was given twice to itself.
   if (tree.find(name) === original) return;
   expansion.grow(original.file.size());
-  tree.add(name, original.kind, expansion.entry({ ...original.file, name }));
+  tree.add(name, original.kind, new TarFile(name, (original.file as TarFile).content, expansion));
 }
 
 export async function openTar(archive: EvidenceFile, expansion: Expansion): Promise<Tree> {
@@ -37,12 +60,12 @@ export async function openTar(archive: EvidenceFile, expansion: Expansion): Prom
       if (kind === "hard link") {
         addHardLink(tree, name, nameOf(target, archive.name), archive.name, expansion);
       } else if (kind !== "file") {
-        tree.add(name, kind, bytesFile(name, new Uint8Array(target)));
+        tree.add(name, kind, new TarFile(name, new Uint8Array(target), expansion));
       } else if (size > LIMITS.document) {
-        tree.add(name, kind, expansion.entry(stretchOf(archive, name, reader.position, size)));
+        tree.add(name, kind, new TarFile(name, { archive, offset: reader.position, length: size }, expansion));
       } else {
         expansion.hold(size);
-        tree.add(name, kind, expansion.entry(bytesFile(name, await reader.take(size))));
+        tree.add(name, kind, new TarFile(name, await reader.take(size), expansion));
       }
     }
   } catch (error) {

@@ -4,10 +4,9 @@
  */
 import CRC32 from "crc-32";
 import { decodeText, equalBytes, viewOf } from "../../json/bytes.js";
-import { LIMITS } from "../../report/limits.js";
 import { brief } from "../../report/phrases.js";
 import { Refusal } from "../../report/refusal.js";
-import { CHUNK_SIZE, collect, type Entry, type EvidenceFile } from "../tree.js";
+import { CHUNK_SIZE, type Entry } from "../tree.js";
 import { nameOf } from "./names.js";
 import { unpaddedLength } from "./padding.js";
 
@@ -15,7 +14,7 @@ export type Method = "stored" | "deflate" | "zstd";
 
 export interface ZipEntry {
   name: string;
-  /** The name as both headers spell it. */
+  /** The name as both headers spell it, until they have been compared. */
   rawName: Uint8Array;
   kind: Entry["kind"];
   method: Method;
@@ -37,13 +36,10 @@ const LONGEST_DATA_DESCRIPTOR = 24;
 const METHODS: Record<number, Method> = { 0: "stored", 8: "deflate", 93: "zstd" };
 const OTHER_METHODS: Record<number, string> = { 9: "Deflate64", 12: "bzip2", 14: "LZMA", 95: "xz", 98: "PPMd" };
 const MS_DOS_FOLDER = 0x10;
+const NO_NAME: Uint8Array = new Uint8Array(0);
 const HAS_DATA_DESCRIPTOR = 1 << 3;
 
-export type ReadRange = (start: number, end: number) => Uint8Array | Promise<Uint8Array>;
-
-export function rangesOf(file: EvidenceFile): ReadRange {
-  return (start, end) => collect(file.chunks(start, Math.min(end, file.size())), file.name, LIMITS.heldInMemory);
-}
+type ReadRange = (start: number, end: number) => Uint8Array | Promise<Uint8Array>;
 
 function uint64(view: DataView, at: number): number {
   return Number(view.getBigUint64(at, true));
@@ -219,6 +215,7 @@ export async function readZipDirectory(
   const entries: ZipEntry[] = [];
   let covered = 0;
   const add = (entry: ZipEntry): void => {
+    entry.rawName = NO_NAME;
     entries.push(entry);
     covered = entry.offset + entry.packedSize;
   };

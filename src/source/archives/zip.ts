@@ -3,9 +3,11 @@ import { memo } from "../../report/collections.js";
 import { LIMITS, tooLarge } from "../../report/limits.js";
 import { brief } from "../../report/phrases.js";
 import { MemoryTree } from "../memory-tree.js";
-import { bytesFile, CHUNK_SIZE, chunkedFile, type EvidenceFile, HEAD_SIZE, type Tree, within } from "../tree.js";
+import { bytesFile, CHUNK_SIZE, type EvidenceFile, HEAD_SIZE, type Tree, within } from "../tree.js";
+import { EntryFile } from "./entry-file.js";
 import { damaged, type Expansion } from "./expansion.js";
-import { type ReadRange, rangesOf, readZipDirectory, type ZipEntry } from "./zip-directory.js";
+import { Ranges } from "./ranges.js";
+import { readZipDirectory, type ZipEntry } from "./zip-directory.js";
 
 /** Up to this size an archive is read once, which spares two reads for each entry. */
 const READ_WHOLE = 64 << 20;
@@ -14,11 +16,14 @@ const RECENT_ENTRIES = 32;
 /** What it takes to unpack an entry. */
 export type Packed = Pick<ZipEntry, "name" | "method" | "size" | "crc">;
 
+type Unzstd = typeof import("./zstd.js").unzstd;
+
 interface Zip {
   file: EvidenceFile;
-  read: ReadRange;
+  read: Ranges;
   host: Host;
-  recent: ReturnType<typeof memo<ZipEntry, Promise<Uint8Array>>>;
+  expansion: Expansion;
+  recent: ReturnType<typeof memo<ZipEntry, Uint8Array>>;
 }
 
 function requireIntact(entry: Packed, size: number, crc: number): void {
@@ -26,9 +31,15 @@ function requireIntact(entry: Packed, size: number, crc: number): void {
     throw new Error(`${brief(entry.name)} does not match its size and checksum`);
 }
 
-async function unpack(packed: Uint8Array, { method, size }: Packed, host: Host): Promise<Uint8Array> {
-  if (method === "zstd") return (await import("./zstd.js")).unzstd(packed, size);
-  return method === "deflate" ? host.inflate(packed, size) : packed;
+function unpack(packed: Uint8Array, entry: Packed, archive: string, host: Host, unzstd?: Unzstd): Uint8Array {
+  const { method, size } = entry;
+  try {
+    const bytes = method === "stored" ? packed : method === "zstd" ? unzstd!(packed, size) : host.inflate(packed, size);
+    requireIntact(entry, bytes.length, host.crc32(bytes, 0));
+    return bytes;
+  } catch (error) {
+    throw damaged(archive, error);
+  }
 }
 
 /** An entry's content, from its bytes in the archive. */
@@ -38,22 +49,11 @@ export async function contentOfEntry(
   archive: string,
   host: Host,
 ): Promise<Uint8Array> {
-  try {
-    const bytes = await unpack(packed, entry, host);
-    requireIntact(entry, bytes.length, host.crc32(bytes, 0));
-    return bytes;
-  } catch (error) {
-    throw damaged(archive, error);
-  }
+  return unpack(packed, entry, archive, host, entry.method === "zstd" ? (await import("./zstd.js")).unzstd : undefined);
 }
 
 async function inflateWhole({ file, read, host }: Zip, entry: ZipEntry): Promise<Uint8Array> {
-  return contentOfEntry(await read(entry.offset, entry.offset + entry.packedSize), entry, file.name, host);
-}
-
-/** A small file is recognised by its head and then read, with few others between. */
-function inflateSmall(zip: Zip, entry: ZipEntry): Promise<Uint8Array> {
-  return zip.recent(entry, () => inflateWhole(zip, entry));
+  return contentOfEntry(await read.range(entry.offset, entry.offset + entry.packedSize), entry, file.name, host);
 }
 
 async function* inflateInChunks(zip: Zip, entry: ZipEntry): AsyncGenerator<Uint8Array> {
@@ -79,20 +79,35 @@ async function* inflateInChunks(zip: Zip, entry: ZipEntry): AsyncGenerator<Uint8
   }
 }
 
-function entryFile(zip: Zip, entry: ZipEntry): EvidenceFile {
-  const chunks: EvidenceFile["chunks"] = (start, end) =>
-    start === undefined ? inflateInChunks(zip, entry) : within(inflateInChunks(zip, entry), start, end);
-  const file = chunkedFile(entry.name, entry.size, chunks);
-  if (entry.size <= HEAD_SIZE) {
-    const whole = (): Promise<Uint8Array> => inflateSmall(zip, entry);
-    return { ...file, head: whole, read: (limit) => (entry.size > limit ? file.read(limit) : whole()) };
+class ZipFile extends EntryFile {
+  constructor(
+    private readonly zip: Zip,
+    private readonly entry: ZipEntry,
+  ) {
+    super(entry.name, entry.size, zip.expansion);
   }
-  // Each part of an entry costs all that comes before it, which matters once it is too large to read whole.
-  return {
-    ...file,
-    isSequential: entry.size > READ_WHOLE,
-    read: (limit) => (entry.size > limit ? file.read(limit) : inflateWhole(zip, entry)),
-  };
+
+  /** Each part of an entry costs all that comes before it, which matters once it is too large to read whole. */
+  get isSequential(): boolean {
+    return this.size() > READ_WHOLE;
+  }
+
+  /** A small file is recognised by its head and then read, with few others between. */
+  atHand(): Uint8Array | undefined {
+    const { entry, zip } = this;
+    const { offset, packedSize, size, method } = entry;
+    const packed = size < HEAD_SIZE && method !== "zstd" ? zip.read.atHand(offset, offset + packedSize) : undefined;
+    return packed && zip.recent(entry, () => unpack(packed, entry, zip.file.name, zip.host));
+  }
+
+  chunks(start?: number, end?: number): AsyncIterable<Uint8Array> {
+    const chunks = inflateInChunks(this.zip, this.entry);
+    return start === undefined ? chunks : within(chunks, start, end);
+  }
+
+  protected whole(): Promise<Uint8Array> {
+    return inflateWhole(this.zip, this.entry);
+  }
 }
 
 /** A zip's entries in the order in which they were written, with any names that repeat. */
@@ -110,17 +125,20 @@ export async function listZip(
   { findsUnlisted = false } = {},
 ): Promise<ZipListing> {
   const whole = archive.size() <= READ_WHOLE ? await archive.read(READ_WHOLE) : undefined;
-  const recent: Zip["recent"] = memo(RECENT_ENTRIES);
-  const zip: Zip = whole
-    ? { file: bytesFile(archive.name, whole), read: (start, end) => whole.subarray(start, end), host, recent }
-    : { file: archive, read: rangesOf(archive), host, recent };
+  const file = whole ? bytesFile(archive.name, whole) : archive;
+  const zip: Zip = { file, read: new Ranges(file, whole), host, expansion, recent: memo(RECENT_ENTRIES) };
   try {
-    const entries = await readZipDirectory(zip.read, zip.file.size(), archive.name, findsUnlisted);
+    const entries = await readZipDirectory(
+      (start, end) => zip.read.range(start, end),
+      file.size(),
+      archive.name,
+      findsUnlisted,
+    );
     for (const { size } of entries) expansion.spend(size);
     return {
       entries,
-      fileOf: (entry) => entryFile(zip, entry),
-      packedBytes: ({ offset, packedSize }) => zip.read(offset, offset + packedSize),
+      fileOf: (entry) => new ZipFile(zip, entry),
+      packedBytes: ({ offset, packedSize }) => zip.read.range(offset, offset + packedSize),
     };
   } catch (error) {
     throw damaged(archive.name, error);
@@ -130,6 +148,6 @@ export async function listZip(
 export async function openZip(archive: EvidenceFile, expansion: Expansion, host: Host): Promise<Tree> {
   const { entries, fileOf } = await listZip(archive, expansion, host);
   const tree = new MemoryTree(archive.name);
-  for (const entry of entries) tree.add(entry.name, entry.kind, expansion.entry(fileOf(entry)));
+  for (const entry of entries) tree.add(entry.name, entry.kind, fileOf(entry));
   return tree;
 }
