@@ -39,14 +39,15 @@ function rankOf(note: Note, table: SpanTable): number {
 
 /** Open calls by a key, oldest first. Those that have closed are dropped as they are met. */
 class Queues {
-  private readonly queues: Map<string, { calls: Call[]; head: number }> = new Map();
+  private queues: Map<string, { calls: Call[]; head: number }> | undefined;
 
   add(key: string, call: Call): void {
+    this.queues ??= new Map();
     getOrAdd(this.queues, key, () => ({ calls: [], head: 0 })).calls.push(call);
   }
 
   oldest(key: string, fits: (call: Call) => boolean = (call) => call.isOpen): Call | undefined {
-    const queue = this.queues.get(key);
+    const queue = this.queues?.get(key);
     if (!queue) return undefined;
     while (queue.head < queue.calls.length && !fits(queue.calls[queue.head]!)) queue.head++;
     return queue.calls[queue.head];

@@ -92,27 +92,32 @@ function runsOf(ends: LooseEnd[]): Iterable<number[]> {
 export function* sessionsOf(notes: NoteTable, table: SpanTable, forest: Forest): Generator<Session> {
   // The notes of one session form a chain, from its last one back.
   const previous = new Int32Array(notes.size);
-  const lastOf = new Map<number, number>();
+  // Keys run from `~trace` up to the names of conversations.
+  const { size: traces } = table.traces;
+  const lastOf = new Int32Array(traces + table.names.size).fill(NONE);
   for (let number = 0; number < notes.size; number++) {
     const row = notes.row.at(number);
     if (forest.isRepeat[row]) continue;
-    previous[number] = lastOf.get(forest.session[row]!) ?? NONE;
-    lastOf.set(forest.session[row]!, number);
+    previous[number] = lastOf[traces + forest.session[row]!]!;
+    lastOf[traces + forest.session[row]!] = number;
   }
   const follow = (keys: number[]): Session => {
     const all: Note[] = [];
-    for (const key of keys) for (let at = lastOf.get(key)!; at !== NONE; at = previous[at]!) all.push(notes.at(at));
+    for (const key of keys)
+      for (let at = lastOf[traces + key]!; at !== NONE; at = previous[at]!) all.push(notes.at(at));
     const own = withoutDoubles(all.reverse(), forest);
     const { calls, blind, mute, stray, lastTurn } = new CallTracker(own, table, forest);
     const strange = own.filter((note): note is Sign => note.kind === "strange");
     return { key: keys[0]!, keys, calls, blind, mute, stray, lastTurn, strange };
   };
   const looseEnds: LooseEnd[][] = [];
-  for (const key of lastOf.keys()) {
+  for (let number = 0; number < notes.size; number++) {
+    if (previous[number] !== NONE) continue;
+    const key = forest.session[notes.row.at(number)]!;
     const session = follow([key]);
     const ends = key < 0 ? looseEndsOf(session) : [];
     if (ends.length === 0) yield session;
     else looseEnds.push(ends);
   }
-  for (const traces of runsOf(looseEnds.flat())) yield follow(traces);
+  for (const keys of runsOf(looseEnds.flat())) yield follow(keys);
 }

@@ -1,3 +1,4 @@
+import { doubled } from "../../json/bytes.js";
 import { Column, Names, NONE } from "./columns.js";
 import type { Role } from "./producers.js";
 import type { Row } from "./read-block.js";
@@ -18,15 +19,17 @@ export class SpanTable {
   readonly agent: Column = new Column(Int32Array);
   /** The spans of one trace form a chain, from its last one back. */
   private readonly previous: Column = new Column(Int32Array);
-  private readonly lastOfTrace: number[] = [];
+  private lastOfTrace: Int32Array = new Int32Array(16);
 
   get size(): number {
     return this.start.size;
   }
 
   add(span: Row): void {
+    const known = this.traces.size;
     const trace = this.traces.numberOf(span.traceId);
-    this.previous.push(this.lastOfTrace[trace] ?? NONE);
+    if (trace === this.lastOfTrace.length) this.lastOfTrace = doubled(this.lastOfTrace);
+    this.previous.push(trace < known ? this.lastOfTrace[trace]! : NONE);
     this.lastOfTrace[trace] = this.size;
     this.id.push(span.id);
     this.parentId.push(span.parentId);
@@ -55,7 +58,7 @@ export class SpanTable {
   forgetLinks(): void {
     for (const column of [this.id, this.parentId, this.digest, this.conversation, this.agent, this.previous])
       column.clear();
-    this.lastOfTrace.length = 0;
+    this.lastOfTrace = new Int32Array(0);
     this.traces.close();
     this.names.close();
   }

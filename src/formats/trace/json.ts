@@ -5,7 +5,8 @@ import { describeFault, Fault } from "../../json/faults.js";
 import { scannerFor } from "../../json/scanner.js";
 import { endOfString } from "../../json/value.js";
 import { LIMITS } from "../../report/limits.js";
-import { brief } from "../../report/phrases.js";
+import { brief, grouped } from "../../report/phrases.js";
+import { Refusal } from "../../report/refusal.js";
 
 /** Why some bytes are not JSON. `line` is counted within them. */
 export class NotJson extends Malformed {
@@ -30,12 +31,28 @@ const BEYOND_DOUBLES = /[:,[]\s*-?\d{16}/;
 const SCALAR = /[^\s,\]}]+/y;
 /** V8 hashes a longer key by its length alone, so many of them would take quadratic time. */
 const LONGEST_KEY = 16_000;
+/** A real trace of 256 MiB has about three quarters as many. */
+const MOST_VALUES = 20_000_000;
 const BEFORE_VALUE = /\s*:/y;
 
 const encoder: TextEncoder = new TextEncoder();
 const scratch: Uint8Array = new Uint8Array(1 << 15);
 
+/** Parsed, `{},` takes twenty times its size, so the limit on a document's bytes does not bound its memory. */
+function requireFewValues(bytes: Uint8Array): void {
+  let [values, isInString] = [0, false];
+  for (let at = 0; at < bytes.length && values <= MOST_VALUES; at++) {
+    const byte = bytes[at];
+    if (byte === Byte.Quote) isInString = !isInString;
+    else if (isInString) at += byte === Byte.Backslash ? 1 : 0;
+    else if (byte === Byte.Comma || byte === Byte.OpenObject || byte === Byte.OpenList) values++;
+  }
+  if (values > MOST_VALUES)
+    throw new Refusal("input.limit", `a JSON document has more values than the limit of ${grouped(MOST_VALUES)}`);
+}
+
 function faultIn(bytes: Uint8Array): NotJson | undefined {
+  if (bytes.length > MOST_VALUES) requireFewValues(bytes);
   const scanner = scannerFor(bytes);
   const fault = scanner.scanDocument(LIMITS.depth);
   if (fault === Fault.None) return undefined;

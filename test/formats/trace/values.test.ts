@@ -86,3 +86,8 @@ describe("a value", () => {
   it("keeps a key named __proto__ as a key", () =>
     expect(Object.keys(valueOfJson('{"__proto__": {"a": 12345678901234567890}}'))).toEqual(["__proto__"]));
 });
+
+it("refuses a document of too many values before it is parsed, and counts none inside a string", () => {
+  expect(() => parseJson(Buffer.from(`[${"{},".repeat(1e7)}0]`))).toThrow(/more values than the limit of 20,000,000/);
+  expect(parseJson(Buffer.from(`["\\"${",".repeat(2e7 + 1)}"]`))).toHaveLength(1);
+});
