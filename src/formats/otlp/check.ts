@@ -35,14 +35,14 @@ class Gathered {
   readonly models: Set<string> = new Set();
   readonly cutLengths: Set<number> = new Set();
   cutAt: number | undefined = undefined;
-  sampledAt: number | undefined = undefined;
+  doubt: BlockSpans["doubt"] = undefined;
   readonly roles: Set<Role> = new Set();
 
   constructor(held: number) {
     this.notes = new NoteTable(this.table, held);
   }
 
-  add({ rows, notes, services, models, cutLengths, sampledAt, fault }: BlockSpans): void {
+  add({ rows, notes, services, models, cutLengths, doubt, fault }: BlockSpans): void {
     for (const note of notes) note.row += this.table.size;
     for (const row of rows) {
       this.table.add(row);
@@ -52,7 +52,7 @@ class Gathered {
     for (const service of services) this.services.add(service);
     for (const model of models) this.models.add(model);
     for (const length of cutLengths) this.cutLengths.add(length);
-    this.sampledAt ??= sampledAt;
+    this.doubt ??= doubt;
     this.cutAt ??= fault?.line;
   }
 }
@@ -86,7 +86,7 @@ export async function checkOtlp(subject: Subject, context: Context, held: number
   const wanted = wantedOf(context.wanted);
   const gathered = new Gathered(held);
   for await (const block of blocksOf(file, wanted, workplace)) gathered.add(block);
-  const { table, notes, roles, cutAt, sampledAt } = gathered;
+  const { table, notes, roles, cutAt, doubt } = gathered;
   const hasWork = roles.has(Role.Agent) || roles.has(Role.Model) || roles.has(Role.Tool);
   if (!hasWork && !roles.has(Role.Step)) throw nothingToJudge(file.name, gathered);
 
@@ -98,10 +98,7 @@ export async function checkOtlp(subject: Subject, context: Context, held: number
     account.lacks("trace.unfinished", "the file ends in the middle of a batch, whose spans are not read", {
       line: cutAt,
     });
-  if (sampledAt !== undefined)
-    account.lacks("trace.missing-part", "the spans were sampled, so whole runs may have been dropped", {
-      line: sampledAt,
-    });
+  if (doubt) account.lacks("trace.missing-part", doubt.why, { line: doubt.line });
   // A framework may write a whole trace as it builds an agent, so such a file can have no orphan.
   if (!hasWork) account.lacks("trace.missing-part", "no span is of an agent's run, a model's turn or a tool's call");
   const holes = new Holes(table, account, roles.has(Role.Tool));

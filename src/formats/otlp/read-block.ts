@@ -5,7 +5,8 @@ import { Malformed } from "../../json/document.js";
 import { Fault } from "../../json/faults.js";
 import { brief } from "../../report/phrases.js";
 import { type BlockInput, linesOf } from "../../source/lines.js";
-import { NotJson, parseJson } from "../trace/json.js";
+import { jsonText, NotJson, parseJson } from "../trace/json.js";
+import { objectOf } from "../trace/members.js";
 import { hashOf } from "./columns.js";
 import { readGraphSpan } from "./langgraph.js";
 import type { Note, Run, Word } from "./notes.js";
@@ -25,6 +26,11 @@ import { readEchoes, readHandoff, readModelSpan } from "./requests.js";
 import { firstOf, type Span, spansOf } from "./spans.js";
 import { readToolSpan } from "./tool-span.js";
 import { readDecisions, readHistories } from "./words.js";
+
+/** Coding agents report their calls as log events, with names such as `gemini_cli.tool_call`. */
+const TOOL_EVENT = /"(?:eventName|stringValue)":"[\w-]+\.tool_(?:call|result|decision)"/;
+const LOGGED = "a log event tells of a tool call, and only spans are read";
+const SAMPLED = "the spans were sampled, so whole runs may have been dropped";
 
 export interface Given {
   name: string;
@@ -53,8 +59,8 @@ export interface BlockSpans {
   models: Set<string>;
   cutLengths: Set<number>;
   isBlank: boolean;
-  /** The line of the first span that a sampler chose. */
-  sampledAt?: number;
+  /** The first sign that calls of any session may have no span in the file. */
+  doubt?: { why: string; line: number };
   /** The document at which reading stopped. It `isCut` if it simply ends, and nothing follows it in the block. */
   fault?: { problem: string; line: number; isCut: boolean; isTooDeep: boolean };
 }
@@ -172,13 +178,15 @@ export const readBlock: Job<BlockInput<Given>, BlockSpans> = {
       try {
         const json = parseJson(document);
         if (json instanceof NotJson) throw json;
+        const logs = objectOf(json).resourceLogs;
+        if (logs && TOOL_EVENT.test(jsonText(logs))) read.doubt ??= { why: LOGGED, line };
         const lines = given.isOneALine ? [] : spanLines(document);
         for (const span of spansOf(json, host)) {
           const row = rowOf(span, line + (lines[rows.length] ?? 0), reading);
           const service = row.role !== Role.Foreign && reading.label(span.resource.get("service.name"));
           const model = row.role === Role.Model && reading.label(firstOf(span.attributes, MODEL_KEYS));
           rows.push(row);
-          if (span.isSampled) read.sampledAt ??= row.line;
+          if (span.isSampled) read.doubt ??= { why: SAMPLED, line: row.line };
           if (service) services.add(service);
           if (model && model !== "unknown") models.add(model);
         }

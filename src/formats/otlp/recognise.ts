@@ -13,13 +13,9 @@ const FIELD = "\\n[\\x80-\\xff]{0,4}[\\0-\\x7f]";
 
 /** Each is matched against the first bytes, a character for each. */
 const OTHER_FORMS: readonly (readonly [RegExp, cause: string])[] = [
+  // With no attributes on its resource, it goes on to the 16 bytes of a trace id, and the 8 of a span id.
   [
-    new RegExp(`^(?:[\\s\\S]{4})?(?:${FIELD}){4}[\\w.-]+\\x12`),
-    `is OTLP in protobuf, which is not read; ${EXPORT_JSON}`,
-  ],
-  // With no attributes on its resource: on to the 16 bytes of a trace id, and the 8 of a span id.
-  [
-    new RegExp(`^(?:[\\s\\S]{4})?${FIELD}[\\s\\S]{0,600}?\\n\\x10[\\s\\S]{16}\\x12\\x08`),
+    new RegExp(`^(?:.{4})?${FIELD}(?:(?:${FIELD}){3}[\\w.-]+\\x12|.{0,600}?\\n\\x10.{16}\\x12\\x08)`, "s"),
     `is OTLP in protobuf, which is not read; ${EXPORT_JSON}`,
   ],
   [
@@ -37,6 +33,11 @@ const OTHER_FORMS: readonly (readonly [RegExp, cause: string])[] = [
   [
     /^(?:\xef\xbb\xbf)?\s*[[{][\s\S]*"(?:resourceSpans|resource_spans|scopeSpans|scope_spans)"\s*:\s*\[\s*\{/,
     'holds spans, but is not OTLP/JSON: each document must be an object with "resourceSpans" at its top',
+  ],
+  // As Jaeger, Zipkin and Phoenix export them.
+  [
+    /^(?:\xef\xbb\xbf)?\s*[[{](?=.*"(?:context\.)?trace_?id"\s*:\s*"[0-9a-f]{16}).*"(?:attributes\.)?(?:gen_ai\.operation\.name|ai\.operationId|(?:openinference|traceloop)\.span\.kind)"/is,
+    `holds an agent's spans in a form other than OTLP, which is not read; ${EXPORT_JSON}`,
   ],
 ];
 

@@ -33,6 +33,8 @@ const SCALAR = /[^\s,\]}]+/y;
 const LONGEST_KEY = 16_000;
 /** A real trace of 256 MiB has about three quarters as many. */
 const MOST_VALUES = 20_000_000;
+/** V8 takes quadratic time over an object of 2^23 keys. So many cannot be written in fewer bytes than `MOST_VALUES`. */
+const MOST_MEMBERS = 4_000_000;
 const BEFORE_VALUE = /\s*:/y;
 
 const encoder: TextEncoder = new TextEncoder();
@@ -40,15 +42,21 @@ const scratch: Uint8Array = new Uint8Array(1 << 15);
 
 /** Parsed, `{},` takes twenty times its size, so the limit on a document's bytes does not bound its memory. */
 function requireFewValues(bytes: Uint8Array): void {
-  let [values, isInString] = [0, false];
-  for (let at = 0; at < bytes.length && values <= MOST_VALUES; at++) {
+  const members = new Int32Array(LIMITS.depth + 1);
+  let [values, depth, isInString] = [0, 0, false];
+  const refuse = (what: string, limit: number): never => {
+    throw new Refusal("input.limit", `a JSON document has more ${what} than the limit of ${grouped(limit)}`);
+  };
+  for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte === Byte.Quote) isInString = !isInString;
     else if (isInString) at += byte === Byte.Backslash ? 1 : 0;
-    else if (byte === Byte.Comma || byte === Byte.OpenObject || byte === Byte.OpenList) values++;
+    else if (byte === Byte.OpenObject) members[++depth] = 0;
+    else if (byte === Byte.CloseObject) depth--;
+    else if (byte === Byte.Colon && ++members[depth]! > MOST_MEMBERS) refuse("keys in one object", MOST_MEMBERS);
+    const beginsValue = byte === Byte.Comma || byte === Byte.OpenObject || byte === Byte.OpenList;
+    if (beginsValue && !isInString && ++values > MOST_VALUES) refuse("values", MOST_VALUES);
   }
-  if (values > MOST_VALUES)
-    throw new Refusal("input.limit", `a JSON document has more values than the limit of ${grouped(MOST_VALUES)}`);
 }
 
 function faultIn(bytes: Uint8Array): NotJson | undefined {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { batch } from "../../../fixtures/generator/otlp-trace.js";
 import { Withheld } from "../../../src/evidence/action.js";
+import { recognise } from "../../../src/formats/otlp/recognise.js";
 import { agent, asking, changing, read, refund, tool, turn } from "./support.js";
 
 const KIND = "openinference.span.kind";
@@ -159,3 +160,27 @@ it("a session may be named by the resource", async () => {
   const { actions } = await read(batch(spans).replace("service.name", "session.id"));
   expect(actions.map(({ session }) => session)).toEqual(["support-desk", "support-desk"]);
 });
+
+it.each([
+  [{ eventName: "gemini_cli.tool_call" }, 1],
+  [{ body: { stringValue: "coder.tool_result" } }, 1],
+  [{ eventName: "gen_ai.tool.message" }, 0],
+])("the log record %j may be a call that has no span", async (record, holes) => {
+  const logs = JSON.stringify({ resourceLogs: [{ scopeLogs: [{ logRecords: [record] }] }] });
+  expect((await read(`${batch(refund())}${logs}\n`)).findings).toMatchObject(
+    Array(holes).fill({ code: "trace.missing-part", line: 2 }),
+  );
+});
+
+it.each([
+  [
+    {
+      data: [{ traceID: "a".repeat(32), spans: [{ tags: [{ key: "gen_ai.operation.name", value: "execute_tool" }] }] }],
+    },
+    "input.unsupported",
+  ],
+  [[{ traceId: "a".repeat(32), tags: { [KIND]: "TOOL" } }], "input.unsupported"],
+  [{ message: "started", trace_id: "a".repeat(32) }, undefined],
+])("spans in another form are not passed over: %j", (json, code) =>
+  expect(recognise({ name: "a.json", head: Buffer.from(JSON.stringify(json)), keys: new Set() })?.code).toBe(code),
+);

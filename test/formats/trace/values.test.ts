@@ -89,5 +89,6 @@ describe("a value", () => {
 
 it("refuses a document of too many values before it is parsed, and counts none inside a string", () => {
   expect(() => parseJson(Buffer.from(`[${"{},".repeat(1e7)}0]`))).toThrow(/more values than the limit of 20,000,000/);
+  expect(() => parseJson(Buffer.from(`{${'"a":{},'.repeat(4e6)}"b":0}`))).toThrow(/more keys in one object/);
   expect(parseJson(Buffer.from(`["\\"${",".repeat(2e7 + 1)}"]`))).toHaveLength(1);
 });
