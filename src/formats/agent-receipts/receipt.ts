@@ -61,8 +61,12 @@ function quoted(text: string): string {
 export function canonical(value: unknown, drops: (object: Members, key: string) => boolean): string {
   if (typeof value === "string") return quoted(value);
   if (typeof value !== "object" || value === null) return String(value);
-  if (Array.isArray(value)) return `[${value.map((item) => canonical(item, drops)).join()}]`;
   let members = "";
+  if (Array.isArray(value)) {
+    // `join` would copy a long text again at each level that it is nested in.
+    for (const item of value) members += `${members && ","}${canonical(item, drops)}`;
+    return `[${members}]`;
+  }
   for (const key of Object.keys(value).sort()) {
     if (!drops(value as Members, key))
       members += `${members && ","}${quoted(key)}:${canonical((value as Members)[key], drops)}`;

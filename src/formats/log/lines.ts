@@ -1,6 +1,7 @@
 import type { Host } from "../../host/host.js";
 import { Fault as JsonFault } from "../../json/faults.js";
-import { usageError } from "../../report/refusal.js";
+import { LIMITS } from "../../report/limits.js";
+import { Refusal, usageError } from "../../report/refusal.js";
 import { pickLines } from "../../source/lines.js";
 import { documentOf } from "../../source/stored.js";
 import type { Package } from "../../source/tree.js";
@@ -16,6 +17,8 @@ export function jsonOfLine(bytes: Uint8Array, start: number, end: number): unkno
   const json = parseJson(bytes.subarray(start, end));
   if (!(json instanceof NotJson)) return json;
   if (json.fault === JsonFault.Blank) return BLANK_LINE;
+  if (json.fault === JsonFault.TooDeep)
+    throw new Refusal("input.limit", `a line of the log is nested past the limit of ${LIMITS.depth} levels`);
   return json.isCut && end === bytes.length ? CUT_LINE : json;
 }
 

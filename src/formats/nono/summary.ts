@@ -4,7 +4,7 @@ import type { Host } from "../../host/host.js";
 import { encodeText } from "../../json/bytes.js";
 import { Malformed, parsePlain } from "../../json/document.js";
 import { conform } from "../../json/schema.js";
-import { LIMITS } from "../../report/limits.js";
+import { LIMITS, tooLarge } from "../../report/limits.js";
 import { documentOf } from "../../source/stored.js";
 import type { Package } from "../../source/tree.js";
 import { notKnown } from "../log/unknown.js";
@@ -13,6 +13,8 @@ import { SUMMARY } from "./detect.js";
 import { sessionDigest } from "./hashes.js";
 
 export const PREDICATE_TYPE = "https://nono.sh/attestation/audit-session/alpha";
+/** In all. The digest spells each of their bytes as a number. */
+const LONGEST_PATHS = 4 << 20;
 
 export interface Integrity {
   hash_algorithm: string;
@@ -67,7 +69,13 @@ export function unknownMemberOf(summary: Summary): string | undefined {
 
 /** These members in this order, with each path as its bytes. */
 export function digestOf(summary: Summary, host: Host): string {
-  const bytesOf = (path: string): number[] => [...encodeText(path)];
+  let room = LONGEST_PATHS;
+  const bytesOf = (path: string): number[] => {
+    const bytes = encodeText(path);
+    room -= bytes.length + 1;
+    if (room < 0) throw tooLarge(`the list of paths in ${SUMMARY}`, LONGEST_PATHS);
+    return Array.from(bytes);
+  };
   const { executable_identity: program } = summary;
   const members = {
     session_id: summary.session_id,

@@ -236,6 +236,12 @@ describe("a ledger", () => {
     expect([verdicts[0], verdicts.slice(4)]).toEqual([exitCode, [code]]);
   });
 
+  it("refuses a summary's paths, and a line's nesting, past their limits", async () => {
+    const paths = editing(audit, `one/${SUMMARY}`, (it) => it.tracked_paths.push("a".repeat(4 << 20)));
+    const deep = { ...good, [LOG]: `${good[LOG]}${"[".repeat(513)}\n` };
+    for (const files of [paths, deep]) expect(await check(files)).toEqual([2, null, null, null, "input.limit"]);
+  });
+
   it("is missed in a folder named audit once a session has ended, unless the sessions are given", async () => {
     const home = `${folderOf(inFolder("audit", without(audit, /^ledger/)))}/audit`;
     expect((await verdictsOf(home))[4]).toBe("log.session-unlisted");
