@@ -55,6 +55,11 @@ it("a private key is one finding, of that kind", async () => {
   for (const [sample] of Object.values(PRIVATE_KEYS)) expect(await found({ a: sample })).toEqual([["a", "PrivateKey"]]);
   for (const key of Object.values(KEYS))
     expect(await found({ a: key.export({ type: "pkcs8", format: "der" }) })).toEqual([["a", "PrivateKey"]]);
+  const encrypted = KEYS.ec.export({ type: "pkcs8", format: "der", cipher: "aes-256-cbc", passphrase: "x" });
+  // How GnuPG's secret keys begin, of Ed25519 and of RSA, and then a public one.
+  const packets = ["9458046b39190f16092b06", "950398046b39190f010800", "9833046b39190f16092b06"];
+  const files = { ...[encrypted, ...packets.map((hex) => Buffer.from(hex, "hex"))] };
+  expect(await found(files)).toEqual(["0", "1", "2"].map((name) => [name, "PrivateKey"]));
 });
 
 it("a credential that only its name gives away is found and masked where the name stands apart", async () => {

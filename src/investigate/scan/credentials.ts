@@ -1,5 +1,8 @@
 /** Tells a credential from what only begins like one. */
+import { bytesToHex } from "@noble/hashes/utils.js";
+import { charactersOf } from "../../json/bytes.js";
 import { ARMOUR, CREDENTIAL_START, ENCODED_KEY } from "../../report/credentials.js";
+import { DER_START } from "../../signatures/key-forms.js";
 
 export interface Credential {
   /** Where it begins in the text. */
@@ -49,9 +52,17 @@ export function ownCredentials(text: string, hasWebKey: boolean): Credential[] {
   );
 }
 
-/** Whether a file is a private key in DER. */
+/** RFC 9580, 5.5: the header of a secret key's packet in either form, a version, a time and an algorithm. In hex. */
+const OPENPGP_KEY = /^(?:94..|95....|c5(?:[0-9ab].|[cd]...))0[456].{8}(?:01|11|13|16|1b|1c)/;
+
+/** Whether a file is a private key in DER, encrypted or not, or in OpenPGP's binary form. */
 export function isBinaryKey(bytes: Uint8Array): boolean {
-  return bytes[0] === 0x30 && btoa(String.fromCharCode(...bytes.subarray(0, 18))).search(ENCODED_KEY) === 0;
+  if (![0x30, 0x94, 0x95, 0xc5].includes(bytes[0]!)) return false;
+  const start = bytes.subarray(0, 33);
+  const hex = bytesToHex(start);
+  return (
+    btoa(charactersOf(start)).search(ENCODED_KEY) === 0 || DER_START.encryptedKey.test(hex) || OPENPGP_KEY.test(hex)
+  );
 }
 
 /** No rule of secretlint's looks further back or ahead than this. */
