@@ -11,10 +11,16 @@ export type DigestKind = "sha256Json" | "sha256Text" | "sha256";
 export type Digests = Partial<Record<DigestKind | "sha256Chain", string>>;
 
 export async function sha256Of(file: EvidenceFile, host: Host): Promise<string> {
-  if (!file.isSequential && file.size() <= LIMITS.trustFile) return host.sha256(await file.read(LIMITS.document));
+  const small = file.atHand?.();
+  if (small) return host.sha256(small);
   const hasher = host.hasher();
   for await (const chunk of file.chunks()) hasher.update(chunk);
   return hasher.hex();
+}
+
+/** Undefined for a file that is too large to hold. */
+function bytesOf(file: EvidenceFile): Uint8Array | Promise<Uint8Array> | undefined {
+  return file.atHand?.() ?? (file.size() > LIMITS.document ? undefined : file.read(LIMITS.document));
 }
 
 function jsonDigest(bytes: Uint8Array, host: Host): string | undefined {
@@ -45,8 +51,8 @@ function textDigest(bytes: Uint8Array, host: Host): string | undefined {
 
 /** The digests to seal a file by: `sha256`, and the first of ours that fits. */
 export async function digestsOf(name: string, file: EvidenceFile, host: Host): Promise<Digests> {
-  if (file.size() > LIMITS.document) return { sha256: await sha256Of(file, host) };
-  const bytes = await file.read(LIMITS.document);
+  const bytes = await bytesOf(file);
+  if (!bytes) return { sha256: await sha256Of(file, host) };
   const sha256 = host.sha256(bytes);
   const sha256Json = name.endsWith(".json") && jsonDigest(bytes, host);
   if (sha256Json) return { sha256, sha256Json };
@@ -63,6 +69,6 @@ export function decidingKinds(digests: Digests): DigestKind[] {
 /** Undefined if the file is not of that kind. */
 export async function digestOf(kind: DigestKind, file: EvidenceFile, host: Host): Promise<string | undefined> {
   if (kind === "sha256") return sha256Of(file, host);
-  if (file.size() > LIMITS.document) return undefined;
-  return (kind === "sha256Json" ? jsonDigest : textDigest)(await file.read(LIMITS.document), host);
+  const bytes = await bytesOf(file);
+  return bytes && (kind === "sha256Json" ? jsonDigest : textDigest)(bytes, host);
 }

@@ -36,7 +36,7 @@ export function sealedFiles({ binding }: Evidence, pack: Package): string[] {
   return pack.files.filter((name) => !chained.includes(name) && !isDetachable?.(name));
 }
 
-/** For valid evidence that has a binding, an id and a head. */
+/** For valid evidence that has a binding, an id and a head. Its keys are in order, as a seal has them. */
 export async function statementOf(evidence: Evidence, own: Package, host: Host): Promise<Statement> {
   const pack = evidence.binding!.pack?.() ?? own;
   const { file, entries, ledger } = evidence.binding!;
@@ -44,20 +44,20 @@ export async function statementOf(evidence: Evidence, own: Package, host: Host):
   // Other tools match `sha256` to the file as it lies; one that was compressed is listed as it was before.
   const bound = fileOf(pack, file) ?? (await documentOf(pack, file, host));
   const subject: Statement["subject"] = [
-    { name: file, digest: { sha256Chain: head, ...(bound && { sha256: await sha256Of(bound, host) }) } },
+    { digest: { ...(bound && { sha256: await sha256Of(bound, host) }), sha256Chain: head }, name: file },
   ];
   for (const name of sealedFiles(evidence, pack))
-    subject.push({ name, digest: await digestsOf(name, fileOf(pack, name)!, host) });
+    subject.push({ digest: await digestsOf(name, fileOf(pack, name)!, host), name });
   const hashes = ledger?.hashes ?? [];
   return {
     _type: "https://in-toto.io/Statement/v1",
-    predicateType: "urn:tallwright:run-seal:v1",
-    subject,
     predicate: {
-      run_id: evidence.id!,
       event_count: entries,
       final_hash: head,
       ledger: hashes.length > 0 ? { entries: hashes.length, head: hashes.at(-1)! } : null,
+      run_id: evidence.id!,
     },
+    predicateType: "urn:tallwright:run-seal:v1",
+    subject,
   };
 }
