@@ -76,7 +76,6 @@ async function checkAndSeal({ files }: Handover, key: SigningKey | undefined): P
     // Unlike the evidence's own seal, this one lets no content be taken out.
     const binding = { ...evidence.binding!, isDetachable: undefined };
     const seal = signStatement(await statementOf({ ...evidence, binding }, located.subject.pack, NODE_HOST), key);
-    if (seal.length > LIMITS.seal) throw tooLarge("the handover's seal", LIMITS.seal);
     return [{ name: CARRIED_SEAL, bytes: encodeText(seal) }];
   });
 }

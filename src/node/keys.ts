@@ -1,6 +1,6 @@
 import { createPublicKey, generateKeyPairSync, type KeyObject, sign } from "node:crypto";
-import stringify from "fast-json-stable-stringify";
-import { LIMITS } from "../report/limits.js";
+import { LIMITS, tooLarge } from "../report/limits.js";
+import { count } from "../report/phrases.js";
 import { usageError } from "../report/refusal.js";
 import { IN_TOTO, preAuthenticationEncoding } from "../signatures/dsse.js";
 import type { KeyType } from "../signatures/spki.js";
@@ -12,6 +12,7 @@ import { parsePrivateKey } from "./private-key.js";
 
 /** PEM or a JWK; or base64 or hex of at least a seed's length, which has no dot as most paths do. */
 const KEY_ITSELF = /PRIVATE KEY|"kty"|\n|^(?=.*\d)[A-Za-z\d+/]{43,}={0,2}$/;
+const HALF_A_PAIR = /\p{Surrogate}/u;
 
 export interface SigningKey {
   privateKey: KeyObject;
@@ -52,14 +53,22 @@ export async function readSigningKey(path: string): Promise<SigningKey> {
   return { privateKey, keyId: keyIdOf(privateKey) };
 }
 
-/** A DSSE envelope. It has no line end at all, so no checkout can change the bytes that a timestamp covers. */
+/**
+ * A DSSE envelope. It has no line end at all, so no checkout can change the bytes that a timestamp covers.
+ * It throws rather than give a seal that we would refuse to read.
+ */
 export function signStatement(statement: Statement, { privateKey, keyId }: SigningKey): string {
-  const payload = Buffer.from(stringify(statement));
+  const { predicate, subject } = statement;
+  if (HALF_A_PAIR.test(predicate.run_id) || subject.some(({ name }) => HALF_A_PAIR.test(name)))
+    throw usageError("its id, or the name of one of its files, is not Unicode text");
+  const payload = Buffer.from(JSON.stringify(statement));
   const digest = privateKey.asymmetricKeyType === "ec" ? "sha256" : null;
   const signature = sign(digest, preAuthenticationEncoding(IN_TOTO, payload), privateKey);
-  return stringify({
-    payloadType: IN_TOTO,
+  const text = JSON.stringify({
     payload: payload.toString("base64"),
+    payloadType: IN_TOTO,
     signatures: [{ keyid: keyId, sig: signature.toString("base64") }],
   });
+  if (text.length > LIMITS.seal) throw tooLarge(`the seal of its ${count(subject.length, "file")}`, LIMITS.seal);
+  return text;
 }

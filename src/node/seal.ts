@@ -1,16 +1,11 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { encodeText } from "../json/bytes.js";
-import { Malformed } from "../json/document.js";
 import { TextMap } from "../report/collections.js";
 import { worse } from "../report/exit-code.js";
-import { LIMITS, tooLarge } from "../report/limits.js";
-import { count } from "../report/phrases.js";
 import { asRefusal, usageError } from "../report/refusal.js";
 import type { ExitCode, SubjectReport } from "../report/types.js";
-import { parseEnvelope } from "../signatures/dsse.js";
 import type { Root } from "../source/folders.js";
-import { parseStatement, type Statement, statementOf } from "../trust/seal/statement.js";
+import { type Statement, statementOf } from "../trust/seal/statement.js";
 import { Account } from "../verify/account.js";
 import { kindOf } from "../verify/catalogue.js";
 import { concludeUnreadable } from "../verify/conclude.js";
@@ -22,7 +17,7 @@ import { exitCodeOfFindings } from "../verify/standing.js";
 import { checkAll } from "../verify/verification.js";
 import { AtomicFile } from "./atomic-file.js";
 import { NODE_HOST } from "./host.js";
-import { readSigningKey, type SigningKey, signStatement } from "./keys.js";
+import { readSigningKey, signStatement } from "./keys.js";
 
 export interface SealOptions {
   /** An Ed25519 or P-256 private key, in a PEM file. */
@@ -92,16 +87,6 @@ function objection(
   return floor === 0 ? undefined : [floor, errors.at(-1)!.message];
 }
 
-/** We never write a file that we would refuse to read. */
-function sealText(statement: Statement, key: SigningKey): string {
-  const text = signStatement(statement, key);
-  if (text.length > LIMITS.seal)
-    throw tooLarge(`the seal of its ${count(statement.subject.length, "file")}`, LIMITS.seal);
-  const read = parseStatement(parseEnvelope(encodeText(text), "its seal", NODE_HOST), "its seal");
-  if (read instanceof Malformed) throw read.refusal("its seal");
-  return text;
-}
-
 async function writeSeal(path: string, text: string): Promise<void> {
   const file = new AtomicFile(path, {});
   file.write(text);
@@ -144,7 +129,7 @@ export async function sealRoots(
     const [exitCode, refused] = objection(report, statement, allowIncomplete, session.settings) ?? [];
     if (exitCode) return { path, exit_code: exitCode, seal: null, refused: refused! };
     try {
-      const text = sealText(statement!, signingKey);
+      const text = signStatement(statement!, signingKey);
       const name = statement!.predicate.run_id + (version === undefined ? "" : `-${version.slice(0, 32)}`);
       const seal = isFolder ? join(output, fileNameOf(name)) : output;
       const first = sealed.get(name)?.path;
