@@ -17,6 +17,8 @@ export interface Host {
   base64(text: string): Uint8Array | undefined;
   /** A native Ed25519 check, ten times faster than the portable one. Only its yes is relied on. */
   acceptsEd25519?(signature: Uint8Array, message: Uint8Array, publicKey: Uint8Array): boolean;
+  /** The same, where native code answers only later, as a browser's does. */
+  acceptsEd25519Later?(signature: Uint8Array, message: Uint8Array, publicKey: Uint8Array): Promise<boolean>;
   /** The same for ECDSA P-256 with SHA-256, under an uncompressed point. */
   acceptsP256?(signature: Uint8Array, message: Uint8Array, publicKey: Uint8Array, isDer: boolean): boolean;
   crc32(bytes: Uint8Array, soFar: number): number;

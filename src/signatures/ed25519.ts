@@ -22,3 +22,13 @@ export function verifyEd25519(signature: Uint8Array, message: Uint8Array, public
     ed25519.verify(signature, message, publicKey, { zip215: false })
   );
 }
+
+/** For many signatures at once. A yes is `verifyEd25519`'s too; a no says nothing. */
+export async function acceptsLater(
+  signature: Uint8Array,
+  message: Uint8Array,
+  key: Uint8Array,
+  host: Host,
+): Promise<boolean> {
+  return signature.length === 64 && isSound(key) && host.acceptsEd25519Later!(signature, message, key);
+}

@@ -19,13 +19,23 @@ export async function verifierOn(host: Host): Promise<Verifier> {
   return ({ body, signature, key }) => verifyEd25519(anyBase64(signature, host)!, encodeText(body), key, host);
 }
 
+async function stillInDoubt(batch: Signed[], host: Host): Promise<Signed[]> {
+  if (!host.acceptsEd25519Later) return batch;
+  const { acceptsLater } = await import("../../signatures/ed25519.js");
+  const accepted = await Promise.all(
+    batch.map(({ body, signature, key }) => acceptsLater(anyBase64(signature, host)!, encodeText(body), key, host)),
+  );
+  return batch.filter((_, at) => !accepted[at]);
+}
+
 /** Gives the lines whose signatures are bad. A bad one is slow to rule out, so it stops at as many as are reported. */
 export const checkSignatures: Job<{ batch: Signed[] }, number[]> = {
   name: "receipts-signatures",
   async run({ batch }, { host }): Promise<number[]> {
     const holds = await verifierOn(host);
     const bad: number[] = [];
-    for (const signed of batch) if (bad.length < LIMITS.findingsPerCode && !holds(signed)) bad.push(signed.line);
+    for (const signed of await stillInDoubt(batch, host))
+      if (bad.length < LIMITS.findingsPerCode && !holds(signed)) bad.push(signed.line);
     return bad;
   },
 };
