@@ -83,7 +83,6 @@ export class Account {
     this.isMasked ||= isMasked;
     if (kindOf(conclusion)?.isIndex) this.indexes++;
     this.totals.add(exit_code);
-    this.session.progress("subjects", 1);
     const report = subjectReport(this.maskedWithin(conclusion, canaries));
     this.gate?.judge(report);
     return report;

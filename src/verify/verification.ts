@@ -32,6 +32,7 @@ export async function checkAll<Extra>(
   };
   const take = (result: Result<Extra>, from: Found | Place): void => {
     roots.noteFound(result.root);
+    if (result.conclusion) session.progress("subjects", 1);
     if (!held.holds(result, from)) add(result);
   };
   const subject = async (found: Found): Promise<readonly string[] | undefined> => {
