@@ -55,3 +55,10 @@ export function contentOf(whole: unknown): Content {
 
   return convert(whole);
 }
+
+/** The first of a function's parameters. If it has more, a rule that looks for anything else is `unknown`. */
+export function argumentsOf([first = {}, ...others]: readonly unknown[]): Content {
+  const content = contentOf(first);
+  if (others.every((other) => other === undefined)) return content;
+  return content instanceof Members ? withheld("parameters", content.entries) : [content, withheld("parameters")];
+}

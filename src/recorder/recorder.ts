@@ -1,6 +1,6 @@
 import { type Content, spell, withheld } from "../formats/run/agent/content.js";
 import { messageOf, Refusal, usageError } from "../report/refusal.js";
-import { contentOf } from "./from-value.js";
+import { argumentsOf, contentOf } from "./from-value.js";
 import { type Message, readMessage } from "./message.js";
 import type { Recording } from "./recording.js";
 import type { Acknowledgment, RecordedRun, RecordOptions, RequestDetails, ToolDecision, ToolRequest } from "./types.js";
@@ -71,8 +71,8 @@ export class Recorder {
 
   /**
    * Gives `tool` with each call recorded: it runs only once its request is on disk, and its result or error is on disk
-   * before the caller has it. The call's arguments are its one parameter or the list of several, unless `detailsOf`
-   * gives `arguments`.
+   * before the caller has it. The first parameter is the call's arguments. Others are often a framework's context, with
+   * tokens or the conversation, so they are only marked as withheld, unless `detailsOf` gives `arguments`.
    */
   wrap<Parameters extends unknown[], Result>(
     name: string,
@@ -80,14 +80,14 @@ export class Recorder {
     detailsOf?: (...parameters: Parameters) => Partial<Omit<ToolRequest, "name">>,
   ): (...parameters: Parameters) => Promise<Awaited<Result>> {
     return async (...parameters): Promise<Awaited<Result>> => {
-      const count = parameters.findLastIndex((parameter) => parameter !== undefined) + 1;
-      const given = count > 1 ? parameters : count > 0 ? parameters[0] : {};
-      const details = detailsOf?.(...parameters) ?? {};
-      const { id = `wrapped-${++this.calls}`, arguments: chosen = given } = details;
-      const recorded = spell(contentOf(chosen));
-      await this.request({ ...details, id, name, arguments: chosen });
+      const { id = `wrapped-${++this.calls}`, ...details } = detailsOf?.(...parameters) ?? {};
+      const argumentsNow = (): Content =>
+        argumentsOf(details.arguments === undefined ? parameters : [details.arguments]);
+      const request = readMessage(contentOf({ ...details, type: "request", id, name, arguments: null }));
+      const recorded = argumentsNow();
+      await this.record(Object.assign(request, { arguments: recorded }));
       // Other code ran meanwhile, such as the next turn of a loop that fills one object again and again.
-      if (spell(contentOf(chosen)) !== recorded) {
+      if (spell(argumentsNow()) !== spell(recorded)) {
         await this.receipt({ id, committed: false });
         throw usageError("the arguments changed while they were recorded, so the tool did not run; pass it a copy");
       }

@@ -2,10 +2,22 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect } from "vitest";
-import { END, eventsOf, parsed, request, result, runIn, call as toolCall } from "../recorder/support.js";
-import { cli } from "../support/index.js";
+import {
+  contentOf,
+  END,
+  eventsOf,
+  linesOf,
+  parsed,
+  rechained,
+  request,
+  result,
+  runIn,
+  call as toolCall,
+} from "../recorder/support.js";
+import { cli, folderOf } from "../support/index.js";
 import { call, fuzz, HEAP_CAP, TIME_CAP_MS } from "./capped.js";
-import { changedLines, spelledLines } from "./edits.js";
+import { readEveryWay } from "./commands.js";
+import { changedLines, edited, spelledLines } from "./edits.js";
 
 /** A process is slow to start, so each gets many lines. Most are changed, each apart from the others. */
 function streamOf(messagesFor) {
@@ -55,6 +67,21 @@ fuzz(
         .map(({ record_hash }) => record_hash),
     );
     await expectValid(run);
+  },
+);
+
+const { run: whole } = record(folderOf(), linesOf([...steps(1), END]));
+const files = { "events.jsonl": linesOf(eventsOf(whole)), "content.jsonl": contentOf(whole) };
+
+fuzz(
+  "a recorded run whose events were changed before they were hashed is read to a verdict",
+  10,
+  edited(eventsOf(whole)).map((changed) =>
+    rechained(files, (events) => events.splice(0, events.length, ...[changed].flat().map(Object))),
+  ),
+  async (folder) => {
+    await readEveryWay(folder);
+    await call("open", folder, { show: true });
   },
 );
 

@@ -1,9 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import stringify from "fast-json-stable-stringify";
 import { describe, expect, it, vi } from "vitest";
 import { compare, explain, open, Refusal, scan, seal, verify } from "../../src/index.js";
 import { DISK } from "../../src/node/disk.js";
@@ -20,6 +18,7 @@ import {
   INCOMPLETE,
   linesOf,
   parsed,
+  rechained,
   request,
   result,
   subjectAt,
@@ -50,24 +49,6 @@ const withoutLines = (files, word) => ({
   ...files,
   [CONTENT]: files[CONTENT].replace(new RegExp(`.*${word}.*\n`, "g"), ""),
 });
-
-/** With every hash worked out again. */
-function rechained(files, change) {
-  const events = parsed(files[LOG]);
-  change(events);
-  let previous_hash = "0".repeat(64);
-  const lines = events.map(({ record_hash, ...event }, at) => {
-    const body = {
-      ...event,
-      previous_hash,
-      sequence: at + 1,
-      event_id: `${event.run_id}:${`${at + 1}`.padStart(6, "0")}`,
-    };
-    previous_hash = createHash("sha256").update(stringify(body)).digest("hex");
-    return { ...body, record_hash: previous_hash };
-  });
-  return { ...files, [LOG]: linesOf(lines) };
-}
 
 describe("agent-run/1", () => {
   it.each([
@@ -200,6 +181,7 @@ describe("agent-run/1", () => {
     const run = folderOf(await filesOf([END], { scenario: "refund", profile: "strict" }));
     const expecting = (scenario) => subjectAt(run, { policy: policyOf({ expect: { scenario } }) });
     expect(await expecting("refund")).toMatchObject({ exit_code: 0, scenario: "refund", profile: "strict" });
+    expect(await subjectAt(run, { scope: "chain" })).toMatchObject({ scenario: "refund", event_count: 2 });
     expect((await expecting("other")).exit_code).not.toBe(0);
     await expect(filesOf([END], { scenario: "" })).rejects.toThrow("--scenario must be");
   });
@@ -223,6 +205,17 @@ describe("agent-run/1", () => {
       expect([subject.exit_code, codesOf(subject)]).toEqual([2, ["input.unsupported"]]);
     }
     expect((await subjectAt(folderOf({ [LOG]: files[LOG].replace("run/1", "run/2") }))).exit_code).toBe(1);
+  });
+
+  it("takes half a line for a crash only before the completion, under chain too", async () => {
+    for (const [messages, isValid] of [
+      [[], true],
+      [[END], false],
+    ]) {
+      const run = folderOf({ [LOG]: `${(await filesOf(messages))[LOG]}{"data":` });
+      for (const scope of ["chain", "verify"])
+        expect(errorsOf(await subjectAt(run, { scope })).includes("chain.malformed")).toBe(!isValid);
+    }
   });
 
   it("fails what cannot be applied to it, and a required outcome with no rule", async () => {
@@ -259,6 +252,17 @@ describe("rules over a recorded run", () => {
     const run = await runOf('{"type":"request","id":"a","name":"t","arguments":{"n":9007199254740993}}', result("a"));
     expect(await outcomeOf(run, { when: "action.arguments.n == 9007199254740993" })).toBe("violated");
     expect(await outcomeOf(run, { when: "action.arguments.n == 9007199254740992" })).toBe("clean");
+  });
+
+  it("reads __proto__ as any other key, and leaves an object with a huge key partly unknown", async () => {
+    const args = `{"__proto__":{"n":1},"long":{"${"k".repeat(16_384)}":1,"n":1}}`;
+    const run = await runOf(`{"type":"request","id":"a","name":"t","arguments":${args}}`, result("a"));
+    for (const [when, outcome] of [
+      ["action.arguments['__proto__'].n == 1 && action.arguments.long.n == 1", "violated"],
+      ["has(action.arguments.n)", "clean"],
+      ["has(action.arguments.long.other)", "unknown"],
+    ])
+      expect(await outcomeOf(run, { when })).toBe(outcome);
   });
 
   it("judges what the allowlist kept, and leaves what it dropped unknown", async () => {
@@ -394,6 +398,7 @@ describe("a recorded run's content", () => {
       stored("", (held) => `\ufeff${held.replaceAll("\n", "\r\n")}`),
       stored(".gz", gzipSync),
       stored("", (held) => held.trim()),
+      stored("", (held) => `${held} \n\n`),
     ])
       expect(await verdictsAt(folderOf(run), { require: ["evidence", "lifecycle", "content"] })).toEqual(COMPLETE);
   });
@@ -445,6 +450,12 @@ describe("a recorded run's content", () => {
     await expect(open(folderOf(withoutLines(files, "SECRET")), choice)).rejects.toThrow("deleted or withheld");
     const changed = folderOf({ ...files, [CONTENT]: files[CONTENT].replace("SECRET", "SECRE7") });
     expect((await open(changed, { ...choice, show: true })).report).toMatchObject({ exit_code: 1, opens: false });
+  });
+
+  it("is listed although an event's id is no string", async () => {
+    const files = rechained(await filesOf(MESSAGES), (events) => Object.assign(events[1].data, { request_id: [{}] }));
+    const { stdout, stderr } = cli(["open", folderOf(withoutLines(files, "SECRET"))]);
+    expect([stdout.includes("4 of 5 open"), stderr]).toEqual([true, ""]);
   });
 
   it.skipIf(process.platform !== "linux")("has a worksheet that gets the commitment with standard tools", async () => {

@@ -23,7 +23,7 @@ describe("Recorder", () => {
     await expect(fail()).rejects.toBe(fault);
     const { folder, finalHash } = await recorder.end();
     expect(await actionsAt(folder)).toMatchObject([
-      { name: "look", arguments: [{ n: 1 }, 2], fate: "executed" },
+      { name: "look", arguments: { n: 1 }, fate: "executed" },
       { id: "mine", actor: "clerk", fate: "failed", error: "no such order" },
     ]);
     expect(await subjectAt(folder, { pins: [finalHash] })).toMatchObject({ exit_code: 0, trust: "verified" });
@@ -46,8 +46,21 @@ describe("Recorder", () => {
     expect(await outcomeOf([new (class {})()])).toBe("clean");
     expect(await outcomeOf([{}, { force: true }])).toBe("unknown");
     expect(await outcomeOf(["a", true], (path, force) => ({ arguments: { path, force } }))).toBe("violated");
+    expect(await outcomeOf(["a", true])).toBe("unknown");
     expect(await outcomeOf([new Order()])).toBe("unknown");
     expect(await outcomeOf([Object.create(Object.create({ force: true }))])).toBe("unknown");
+  });
+
+  it("keeps a framework's context out of the record, and the input readable by rules", async () => {
+    const recorder = await Recorder.start(folderOf());
+    await recorder.wrap("pay", () => 1)({ amount: 5 }, { messages: ["SECRET"], authInfo: { token: "SECRET" } });
+    const { folder } = await recorder.end();
+    expect(contentOf(folder)).not.toContain("SECRET");
+    const outcomeOf = async (when) => (await subjectAt(folder, { rules: [{ id: "r", when }] })).outcome;
+    expect([await outcomeOf("action.arguments.amount > 9"), await outcomeOf("action.arguments.amount > 1")]).toEqual([
+      "clean",
+      "violated",
+    ]);
   });
 
   it("does not run a tool with other arguments than it recorded", async () => {
@@ -70,7 +83,7 @@ describe("Recorder", () => {
   it("does not run a tool whose call cannot be recorded", async () => {
     const recorder = await Recorder.start(folderOf());
     const tool = vi.fn();
-    await expect(recorder.wrap("t", tool)("x".repeat(MESSAGE_LIMIT))).rejects.toThrow("over the limit");
+    await expect(recorder.wrap("t", tool)("x".repeat(MESSAGE_LIMIT + 1))).rejects.toThrow("over the limit");
     await expect(recorder.wrap("", tool)({})).rejects.toThrow('"name" must be');
     await recorder.end();
     await expect(recorder.wrap("t", tool)({})).rejects.toBeInstanceOf(Refusal);

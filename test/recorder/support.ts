@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import stringify from "fast-json-stable-stringify";
 import { explain, verify } from "../../src/index.js";
 import { BIN, cli, folderOf, policyOf, text } from "../support/index.js";
 
@@ -35,6 +37,25 @@ export const call = (id, name, args = {}, more = {}) => ({
   method: "tools/call",
   params: { name, arguments: args, ...more },
 });
+
+/** With every hash worked out again. */
+export function rechained(files, change) {
+  const events = parsed(files["events.jsonl"]);
+  const [{ run_id }] = events;
+  change(events);
+  let previous_hash = "0".repeat(64);
+  const lines = events.map(({ record_hash, ...event }, at) => {
+    const body = {
+      ...event,
+      previous_hash,
+      sequence: at + 1,
+      event_id: `${run_id}:${`${at + 1}`.padStart(6, "0")}`,
+    };
+    previous_hash = createHash("sha256").update(stringify(body)).digest("hex");
+    return { ...body, record_hash: previous_hash };
+  });
+  return { ...files, "events.jsonl": linesOf(lines) };
+}
 
 /** Gives all of the input at once. */
 export function record(messages, args = []) {

@@ -88,9 +88,9 @@ async function* list(
   yield* readyBy(Number.POSITIVE_INFINITY);
 }
 
-function gapsOf({ completedAt, gapAt, breachAt }: Trail): Gap[] {
+function gapsOf({ isCompleted, gapAt, breachAt }: Trail): Gap[] {
   return [
-    completedAt === undefined && "the run was not completed",
+    !isCompleted && "the run was not completed",
     gapAt !== undefined && `a message went to the server unrecorded at line ${gapAt}`,
     breachAt !== undefined && `line ${breachAt} does not keep the contract`,
   ].flatMap((why) => (why ? { why } : []));

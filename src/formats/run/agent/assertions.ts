@@ -1,7 +1,7 @@
 /** The reader's assertions, over the snapshots and events of a run under `agent-run/1`. */
 import { JsonDocument, Malformed } from "../../../json/document.js";
 import { Json } from "../../../json/value.js";
-import { getOrAdd } from "../../../report/collections.js";
+import { getOrAdd, type TextMap } from "../../../report/collections.js";
 import type { Findings } from "../../../report/findings.js";
 import { count } from "../../../report/phrases.js";
 import { type FoundHit, findHits } from "../hits.js";
@@ -14,7 +14,7 @@ import type { Trail } from "./trail.js";
 /** `states` has the opened content of each snapshot, by its name. */
 export function checkAssertions(
   assertions: readonly string[],
-  states: ReadonlyMap<string, Uint8Array>,
+  states: TextMap<Uint8Array>,
   trail: Trail,
   findings: Findings,
 ): FoundHit[] {
@@ -33,7 +33,7 @@ export function checkAssertions(
       // The count of an event is final once the run is complete, as a laboratory's is at its last snapshot.
       timeline: {
         observed: [],
-        hasSnapshot: () => trail.completedAt !== undefined,
+        hasSnapshot: () => trail.isCompleted,
         countOf: (type) => trail.counts.get(type) ?? 0,
       },
       snapshots: {
@@ -45,7 +45,7 @@ export function checkAssertions(
     },
   );
   for (const hit of hits) reportHit(hit, findings);
-  const isInDoubt = findings.has("invalid") || findings.has("inconsistent") || trail.completedAt === undefined;
+  const isInDoubt = findings.has("invalid") || findings.has("inconsistent") || !trail.isCompleted;
   if (isInDoubt && !findings.has("violated"))
     findings.add("outcome.not-established", "The run is invalid, contradicts itself or was never completed.");
   if (evaluated < assertions.length) findings.skipped("assertions", "a state that they need is missing or withheld");

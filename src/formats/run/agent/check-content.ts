@@ -43,8 +43,7 @@ export async function checkContent(
         reading.piece.openedAt = reading.line;
         opened++;
         onOpened(reading.piece, reading.opening.content);
-      } else if (trail.completedAt === undefined && (reading.isCut || reading.sequence! > trail.events))
-        ahead ??= reading;
+      } else if (!trail.isCompleted && (reading.isCut || reading.sequence! > trail.events)) ahead ??= reading;
       else report(reading);
     }
   }

@@ -1,5 +1,6 @@
 import type { Context, Subject } from "../../../evidence/format.js";
 import { HANDOVER_LIST } from "../../../evidence/handover.js";
+import { TextMap } from "../../../report/collections.js";
 import type { Findings } from "../../../report/findings.js";
 import { brief, count, grouped, listed } from "../../../report/phrases.js";
 import { Refusal } from "../../../report/refusal.js";
@@ -43,7 +44,7 @@ function requireKnown(contract: unknown, chain: Chain, file: string): void {
 
 function checkLogEnd({ chain, trail, logName }: RecordedRun, findings: Findings): void {
   const { unfinished } = chain;
-  if (unfinished && trail.completedAt !== undefined)
+  if (unfinished && trail.isCompleted)
     chain.fail("chain.malformed", `The last line ${unfinished.problem}.`, unfinished.line);
   else if (unfinished) {
     const message = `The last line has no end, as when its writer is killed, and ${unfinished.problem}.`;
@@ -80,8 +81,7 @@ export async function checkRecorded(
   const { scope, asked, findings, workplace } = context;
   const { host } = workplace;
   const logName = onlyFile ?? LOG;
-  const followsRequests = scope !== "chain" && scope !== "snapshots";
-  const { chain, trail } = await readTrail(log, logName, findings, followsRequests, workplace);
+  const { chain, trail } = await readTrail(log, logName, context);
   const run: RecordedRun = { logName, chain, trail, established: {} };
   const agreed = count(trail.events, "event agrees with its hash", "events agree with their hashes");
   requireKnown(contract, chain, logName);
@@ -90,14 +90,15 @@ export async function checkRecorded(
   if (scope === "chain") return run;
 
   const same = sameCalls(trail.calls.list, host);
-  const states = new Map<string, Uint8Array>();
+  const states = new TextMap<Uint8Array>();
   const onOpened = (piece: Piece, content: Uint8Array): void => {
     same.note(piece, content);
-    if (piece.field === "state" && asked.has("assertions")) states.set(piece.name!, content);
+    if (typeof piece.name === "string" && piece.field === "state" && asked.has("assertions"))
+      states.set(piece.name, content);
   };
   run.content = await contentFile(pack, findings, host);
   run.opened = await checkContent(run.content, trail, chain.brokenAt === undefined, onOpened, findings, host);
-  if (!followsRequests) return run;
+  if (!trail.followsRequests) return run;
 
   const calls = trail.calls.list;
   const settlers = findSettlers(calls);

@@ -40,7 +40,7 @@ export class Commitments {
       pieces[field] = { sequence, request_id, name, field, commitment, openedAt: undefined };
       this.all.push(pieces[field]);
     }
-    if (Number.isSafeInteger(sequence)) this.starts[sequence] = start;
+    this.starts[sequence] = start;
     return pieces;
   }
 
@@ -65,7 +65,7 @@ export class Commitments {
         line++;
         const sequence = sequenceOf(text);
         const pieces = this.of(sequence);
-        if (text.length === 0 || (wants && !pieces.some(wants))) continue;
+        if (text.every(isSpace) || (wants && !pieces.some(wants))) continue;
         const found = open(text, line, pieces, host);
         if (typeof found !== "string") {
           readings.push(found);
@@ -80,10 +80,14 @@ export class Commitments {
   }
 }
 
+function isSpace(byte: number): boolean {
+  return byte === Byte.Space || byte === Byte.Tab;
+}
+
 /** What the line opens or, to complete "The line …", why it opens nothing. That never quotes it. */
 function open(text: Uint8Array, line: number, pieces: readonly Piece[], host: Host): Reading | string {
   const opening = readContentLine(text, host);
-  if (!opening) return "does not have the layout of a line of content";
+  if (!opening) return "does not have the layout of a line of content, as when a JSON formatter has rewritten it";
   const piece = pieces.find((candidate) => spellLabel(candidate) === opening.label);
   if (!piece) return "has a sequence, request_id, name or field that no commitment in the log has";
   return commitmentTo(opening.salt, opening.content, host) === piece.commitment

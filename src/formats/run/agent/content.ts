@@ -37,6 +37,7 @@ export const WITHHELD_REASONS = {
   allowlist: "was left out by the capture allowlist",
   reasoning: "is the model's reasoning, which is never recorded",
   unreadable: "could not be recorded as JSON that reads one way",
+  parameters: "may be in a further parameter of the tool, which wrap's last parameter can add to the arguments",
   size: "was too large to record",
 } as const;
 
@@ -49,13 +50,26 @@ export function withheld(reason: keyof typeof WITHHELD_REASONS, kept: readonly M
 }
 
 /** The RFC 8785 form, in which a `Numeral` keeps its spelling and half a surrogate pair is escaped. */
-export function spell(content: Content): string {
-  if (content === null || typeof content !== "object") return JSON.stringify(content);
-  if (content instanceof Numeral) return content.text;
-  // Unlike `join`, adding strings does not copy a text once for each level above it.
-  let text = "";
-  if (content instanceof Members)
-    for (const member of content.entries) text += `${text && ","}${JSON.stringify(member[0])}:${spell(member[1])}`;
-  else for (const item of content) text += `${text && ","}${spell(item)}`;
-  return content instanceof Members ? `{${text}}` : `[${text}]`;
+export function spell(whole: Content): string {
+  // Joining each container's parts would copy a text once for each level above it, and millions of parts fill the memory.
+  let [done, parts] = ["", [] as string[]];
+  const write = (before: string, content: Content): void => {
+    if (parts.length > 4096) [done, parts] = [done + parts.join(""), []];
+    if (content === null || typeof content !== "object") parts.push(before, JSON.stringify(content));
+    else if (content instanceof Numeral) parts.push(before, content.text);
+    else if (content instanceof Members) {
+      parts.push(before, "{");
+      content.entries.forEach((member, at) => {
+        parts.push(at > 0 ? "," : "", JSON.stringify(member[0]));
+        write(":", member[1]);
+      });
+      parts.push("}");
+    } else {
+      parts.push(before, "[");
+      for (let at = 0; at < content.length; at++) write(at > 0 ? "," : "", content[at]!);
+      parts.push("]");
+    }
+  };
+  write("", whole);
+  return done + parts.join("");
 }

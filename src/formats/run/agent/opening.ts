@@ -107,10 +107,11 @@ export async function openContent(
       opens,
       content_bytes: size,
       content_match: match,
-      commitments: chosen.map(({ sequence, request_id = null, name = null, field, commitment, openedAt }) => ({
+      commitments: chosen.map(({ sequence, request_id, name, field, commitment, openedAt }) => ({
         sequence,
-        request_id,
-        name,
+        // An event outside the contract may hold anything here.
+        request_id: typeof request_id === "string" ? request_id : null,
+        name: typeof name === "string" ? name : null,
         field,
         commitment,
         opened: openedAt !== undefined,

@@ -1,6 +1,5 @@
-import type { Workplace } from "../../../host/jobs.js";
+import type { Context } from "../../../evidence/format.js";
 import { decodeText } from "../../../json/bytes.js";
-import type { Findings } from "../../../report/findings.js";
 import { linesOf, wholeLines } from "../../../source/lines.js";
 import type { EvidenceFile } from "../../../source/tree.js";
 import type { Chain } from "../chain.js";
@@ -14,23 +13,22 @@ const LONGEST_LINE = 1 << 18;
 function entryIn(line: string): Entry | undefined {
   try {
     const entry = line.length <= LONGEST_LINE ? JSON.parse(line) : undefined;
-    return typeof entry.event_type === "string" && typeof entry.timestamp === "string" && entry.data
-      ? entry
-      : undefined;
+    const { sequence, event_type, timestamp, data } = entry;
+    const isEvent =
+      Number.isSafeInteger(sequence) && typeof event_type === "string" && typeof timestamp === "string" && data;
+    return isEvent ? entry : undefined;
   } catch {
     return undefined;
   }
 }
 
-/** Reads the log once: the events are taken from the very bytes that go on to be hashed. */
+/** Reads the log once: the events are taken from the very bytes that go on to be hashed. `chain` takes none. */
 export async function readTrail(
   file: EvidenceFile,
   name: string,
-  findings: Findings,
-  followsRequests: boolean,
-  workplace: Workplace,
+  { scope, findings, workplace }: Context,
 ): Promise<{ chain: Chain; trail: Trail }> {
-  const trail = new Trail(findings, followsRequests);
+  const trail = new Trail(findings, scope !== "chain" && scope !== "snapshots");
   let line = 0;
   let firstUnread: number | undefined;
   async function* chunks(): AsyncGenerator<Uint8Array> {
@@ -55,7 +53,12 @@ export async function readTrail(
     read: (limit) => file.read(limit),
     chunks,
   };
-  const { chain } = await readLog(tapped, name, "chain", findings, workplace);
+  const { chain, timeline } = await readLog(scope === "chain" ? file : tapped, name, "chain", findings, workplace);
+  if (scope === "chain") [trail.events, trail.isCompleted] = [timeline.events, timeline.countOf("run_completed") > 0];
+  for (const key of ["scenario", "profile"]) {
+    const value = timeline.started?.data.get(key).string;
+    if (value !== undefined) trail.attributes = { ...trail.attributes, [key]: value };
+  }
   trail.runId = chain.runId ?? "";
   if (firstUnread !== undefined && chain.brokenAt === undefined && firstUnread !== chain.unfinished?.line)
     trail.breach("an event cannot be this long, or hold NaN or Infinity", firstUnread);

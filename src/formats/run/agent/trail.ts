@@ -6,7 +6,7 @@ import { brief } from "../../../report/phrases.js";
 import { LOG } from "../files.js";
 import { Calls } from "./calls.js";
 import { Commitments, type Piece } from "./commitments.js";
-import { type AgentEvent, CONTRACT, type EventData, type Recorded } from "./contract.js";
+import { type AgentEvent, CONTRACT, type Recorded } from "./contract.js";
 
 /** One line of the log. */
 export interface Entry {
@@ -24,8 +24,8 @@ export class Trail {
   events = 0;
   records: readonly Recorded[] = [];
   attributes: Record<string, string> | undefined = undefined;
-  /** The first line of each: the completion, a message that went unrecorded, an event outside the contract. */
-  completedAt: number | undefined = undefined;
+  isCompleted = false;
+  /** The first line of each: a message that went unrecorded, an event outside the contract. */
   gapAt: number | undefined = undefined;
   breachAt: number | undefined = undefined;
   /** How many events there are of each type. */
@@ -53,13 +53,12 @@ export class Trail {
     const place = { file: LOG, line };
     const event = { type, data } as AgentEvent;
     const pieces = this.commitments.add(event, sequence);
-    const { completedAt } = this;
+    const { isCompleted } = this;
     const isFirst = ++this.events === 1;
-    if (type === "run_completed") this.completedAt ??= line;
+    if (type === "run_completed") this.isCompleted = true;
     if (type === "state_snapshot" && typeof pieces.state?.name === "string") this.snapshots.push(pieces.state);
     if (!this.followsRequests) return;
-    if (completedAt !== undefined)
-      findings.add("lifecycle.order", `The log goes on after run_completed on line ${completedAt}.`, place);
+    if (isCompleted) findings.add("lifecycle.order", "The log goes on after run_completed.", place);
     const checked = conform(validateEvent, { event_type: type, data });
     if (checked instanceof Malformed) {
       this.breach(`this ${brief(type)} ${brief(checked.problem, 300)}`, line);
@@ -71,7 +70,7 @@ export class Trail {
       this.breach(`this ${type} needs "${needed}" in the data.records of run_started`, line);
     switch (event.type) {
       case "run_started":
-        if (isFirst) this.start(event.data);
+        if (isFirst) this.records = event.data.records;
         else findings.add("lifecycle.order", "run_started is repeated.", place);
         break;
       case "recording_gap":
@@ -87,10 +86,5 @@ export class Trail {
       default:
         this.calls.step(event, pieces, line);
     }
-  }
-
-  private start({ records, scenario, profile }: EventData["run_started"]): void {
-    this.records = records;
-    if (scenario ?? profile) this.attributes = { ...(scenario && { scenario }), ...(profile && { profile }) };
   }
 }

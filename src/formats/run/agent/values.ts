@@ -5,6 +5,8 @@ import { isInteger, parseContent } from "./parse-content.js";
 
 /** Making a bigint takes more than linear time. */
 const LONGEST_INTEGER = 4096;
+/** V8 hashes a longer key by its length alone, so many of them take quadratic time. */
+const LONGEST_KEY = 16_383;
 
 function numberIn({ text }: Numeral): Value {
   if (isInteger(text)) return text.length <= LONGEST_INTEGER ? BigInt(text) : new Withheld("is too long a number");
@@ -19,13 +21,15 @@ function valueIn(content: Content): Value {
   if (content instanceof Numeral) return numberIn(content);
   if (!(content instanceof Members)) return content.map(valueIn);
   const members: Record<string, Value> = {};
+  let why: string | undefined;
   for (const [key, member] of content.entries) {
-    if (key === "__proto__") Object.defineProperty(members, key, { value: valueIn(member), enumerable: true });
-    else if (key !== WITHHELD_KEY) members[key] = valueIn(member);
+    if (key === WITHHELD_KEY)
+      why = Object.entries(WITHHELD_REASONS).find(([name]) => name === member)?.[1] ?? "is marked as withheld";
+    else if (key.length > LONGEST_KEY) why ??= "has too long a key";
+    else if (key === "__proto__") Object.defineProperty(members, key, { value: valueIn(member), enumerable: true });
+    else members[key] = valueIn(member);
   }
-  if (content.get(WITHHELD_KEY) === undefined) return members;
-  const reason = Object.entries(WITHHELD_REASONS).find(([name]) => name === content.get(WITHHELD_KEY));
-  return new Withheld(reason?.[1] ?? "is marked as withheld", content.entries.length > 1 ? members : undefined);
+  return why === undefined ? members : new Withheld(why, Object.keys(members).length > 0 ? members : undefined);
 }
 
 /** Opened content, as rules see it. */
