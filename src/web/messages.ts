@@ -29,6 +29,8 @@ export type Given = GivenFile | GivenFolder | GivenPins;
 export interface Question {
   given: Given[];
   showsContent: boolean;
+  /** Of each subject. */
+  mostActions: number;
 }
 
 /** What one thing that was given is taken for. */

@@ -100,6 +100,22 @@ it("finds a copy among the many commitments of a recorded run", async () => {
   expect((await headline()).tone).toBe("bad");
 });
 
+it("shows the action that a long run's handover discloses, and more actions on request", async () => {
+  const recorder = await Recorder.start(folderOf());
+  await Promise.all(Array.from({ length: 60 }, (_, n) => recorder.wrap("mail", () => "sent")({ to: `ann-${n}` })));
+  const [{ folder }, zip] = [await recorder.end(), `${folderOf()}/handover.zip`];
+  cli(["export", folder, "--where", "action.arguments.to == 'ann-59'", "--output", zip]);
+  await add(zip);
+  await headline();
+  await click("#content");
+  await headline();
+  expect(await textOf("#report")).toContain('"ann-59"');
+  expect(await textsOf(".timeline tbody")).toHaveLength(50);
+  await click("#more-actions");
+  await headline();
+  expect([(await textsOf(".timeline tbody")).length, await textsOf("#more-actions")]).toEqual([60, []]);
+});
+
 it("gives many subjects as totals, a matrix, and rows that open, the worst first", async () => {
   const leaks = Array.from({ length: 60 }, (_, n) => inFolder(`runs/leak-${n}`, runWith(undefined, "C1", `leak-${n}`)));
   await add(`${folderOf(Object.assign(inFolder("runs/a-clean", runWith()), ...leaks))}/runs`);

@@ -94,6 +94,11 @@ it("nor a run that comes after more clean ones than get a row", async () => {
   expect(headlineOf(page)).toEqual(["warn", "The run last is incomplete."]);
 });
 
+it("a pass names the rules that matched nothing", () => {
+  const policy = policyOf({ rules: [{ id: "idle", when: "action.name == 'nope'" }] });
+  expect(html("verify", "traces/clean.jsonl", "--policy", policy)).toMatch(/<li>1 rule matched no action: &quot;idle/);
+});
+
 it("a comparison in HTML says that one side is damaged before it says anything else", () =>
   expect(html("compare", "evidence/C4", "broken/edited")).toMatch(/<\/h1><h2>B does not pass its checks/));
 

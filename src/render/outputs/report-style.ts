@@ -29,6 +29,7 @@ td{min-width:6em}
 thead th{color:var(--dim);font-weight:600}
 tr,.timeline tbody,.finding{break-inside:avoid}
 .timeline{table-layout:fixed}
+.timeline thead th:first-child{width:36%}
 .timeline tbody th{background:var(--panel)}
 .timeline th small{float:right;font-weight:400;color:var(--dim)}
 .timeline td+td{border-left:1px solid var(--rule)}

@@ -60,10 +60,11 @@ function toneOf(subject: SubjectReport): keyof typeof STANDINGS {
   return standing === 2 || standing === 3 || (standing === 4 && subject.lifecycle === "incomplete") ? "warn" : "bad";
 }
 
+/** What could not be read comes after what is not settled, and then what passes with a reservation. */
 function rankOf(subject: SubjectReport): number {
-  return subject.exit_code === 2
-    ? rankOfExit(3) + 0.5
-    : rankOfExit(standingOf(subject)) - (reservationOf(subject) ? 0.25 : 0);
+  if (subject.exit_code === 2) return rankOfExit(3) + 0.25;
+  const standing = standingOf(subject);
+  return rankOfExit(standing) - (standing === 0 ? { bad: 0.5, warn: 0.25, good: 0 }[toneOf(subject)] : 0);
 }
 
 function rowOf(subject: SubjectReport): Row {

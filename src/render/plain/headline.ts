@@ -102,13 +102,16 @@ function manyPoints(
   const unjudged = read - Object.values(verdicts.outcome).reduce((sum, amount) => sum + amount, 0);
   const { unverified } = verdicts.trust;
   const limits: (string | false)[] = [
-    unjudged > 0 && `For ${share(unjudged)}, no rule says what is prohibited.`,
+    unjudged > 0 && `For ${share(unjudged)}, no rule applies that says what is prohibited.`,
     known.some(({ content }) => content && content.opened < content.total) &&
       "The content behind some commitments was not there to check.",
     known.some(({ not_covered }) => not_covered.length > 0) && "Some of them hold files that no check covers.",
   ];
   const reservations = reservationsAmong(known);
-  const met: Point = { tone: "good", says: `All ${count(read, noun)} meet what you require, which leaves that out.` };
+  const met: Point = {
+    tone: "good",
+    says: `What you require is less than that, and all ${count(read, noun)} meet it.`,
+  };
   const points: (Point | false)[] =
     worst === 0
       ? [

@@ -147,13 +147,15 @@ function trustOf(subject: SubjectReport): Point[] {
 
 /** How far a pass goes. */
 function limitsOf(subject: SubjectReport): string[] {
-  const { content, outcome, not_covered, not_pinned = [], not_established, findings } = subject;
+  const { content, outcome, not_covered, not_pinned = [], not_established, findings, rules = [] } = subject;
+  const idle = rules.flatMap(({ id, matched }) => (matched === 0 ? `"${brief(id)}"` : []));
   const warnings = findings.filter(({ severity }) => severity === "warning").length;
   return [
     content &&
       content.opened < content.total &&
       `The content behind ${grouped(content.total - content.opened)} of its ${count(content.total, "commitment")} was not there to check.`,
     outcome === null && !isLone(subject) && "No rule says what is prohibited, so that was not judged.",
+    idle.length > 0 && `${count(idle.length, "rule")} matched no action: ${listed(idle, 3)}.`,
     not_covered.length > 0 && `No check covers ${listed(not_covered, 3)}.`,
     not_pinned.length > 0 && `The pin does not cover ${listed(not_pinned, 3)}.`,
     warnings > 0 && `It has ${count(warnings, "warning")}, shown below.`,

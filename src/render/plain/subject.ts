@@ -29,6 +29,7 @@ export interface SubjectView {
   blocks: Block[];
   /** What few readers want. */
   folded: Block[];
+  hasMoreActions: boolean;
 }
 
 function contentOf({ content, opening }: Learned): Block[] {
@@ -112,6 +113,8 @@ export async function subjectView(subject: SubjectReport, learned: Learned): Pro
       ...(shown < subject.findings.length ? [heading("Every finding"), ...subjectFindings(subject, true)] : []),
       ...checksOf(subject, true).map(withPlainObservations),
     ]),
+    hasMoreActions:
+      learned.explanation !== undefined && learned.explanation.matching > learned.explanation.actions.length,
   };
 }
 

@@ -69,7 +69,7 @@ export class Answerer {
   }
 
   private async check(script: Blob): Promise<void> {
-    const { given, showsContent } = this.question;
+    const { given, ...shown } = this.question;
     const { progress } = this;
     const placed = await place(given);
     const onRead = (bytes: number): void => this.advance("bytes", bytes);
@@ -92,7 +92,7 @@ export class Answerer {
       onSubject: () => this.advance("subjects", 1),
       onRestart: () => Object.assign(progress, { subjects: 0 }),
     });
-    this.examined = await examiner.examine(items, showsContent);
+    this.examined = await examiner.examine(items, shown);
     const { report, details, mask } = this.examined;
     const listed = this.listed();
     const circumstances = {

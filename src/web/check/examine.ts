@@ -69,11 +69,11 @@ export class Examiner {
   ) {}
 
   /** A file that proves to hold no evidence is the reader's own copy, if there is some content to hold it against. */
-  async examine(items: readonly Item[], showsContent: boolean): Promise<Examined> {
+  async examine(items: readonly Item[], shown: Omit<Errand, "copies">): Promise<Examined> {
     const { options, files, used } = this.holdings;
     const settings = await loadSettings("verify", options, files, WEB_HOST);
     const roots = items.filter((item) => !used.has(item));
-    const first = await this.verify(roots, settings, { showsContent, copies: [] });
+    const first = await this.verify(roots, settings, { ...shown, copies: [] });
     for (const root of roots) {
       const holdsNone = (first.found.get(root) ?? []).every(
         ({ findings }) => findings[0]?.code === "input.no-evidence",
@@ -83,7 +83,7 @@ export class Examiner {
     const copies = roots.filter((root) => root.role === "other" && filesOf(root)[0]![1].size <= LIMITS.document);
     if (copies.length === 0 || ![...first.details.values()].some(({ opens }) => opens)) return first;
 
-    const errand: Errand = { showsContent, copies: [] };
+    const errand: Errand = { ...shown, copies: [] };
     for (const copy of copies) {
       copy.role = "copy";
       errand.copies.push({ name: copy.path, bytes: await this.files.read(copy.path, LIMITS.document) });

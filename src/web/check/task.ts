@@ -12,12 +12,12 @@ import { masked } from "../../verify/masked.js";
 import { type SearchJob, searchJob } from "../../verify/search/job.js";
 import { groupOf } from "../../verify/search/ration.js";
 import { WEB_HOST } from "../host.js";
+import type { Question } from "../messages.js";
 
 /** To tell a long log's actions is to read it again, so its verdicts go first. Until then its checks stay in memory. */
 const PUT_OFF = { bytes: 8 << 20, subjects: 4 } as const;
 
-export interface Errand {
-  showsContent: boolean;
+export interface Errand extends Omit<Question, "given"> {
   /** The reader's own documents, to hold against whatever opens. */
   copies: NamedBytes[];
 }
@@ -72,6 +72,7 @@ async function openedOf(evidence: Evidence, errand: Errand): Promise<Shown> {
 
 /** Only the leader can put work off: a function does not cross threads. */
 export function pageJob(errand: Errand, groups: string, isLeader = false): SearchJob<Detail> {
+  const options = { show: errand.showsContent, limit: errand.mostActions };
   let putOff = 0;
   return searchJob({
     name: `page:${groups}`,
@@ -89,7 +90,7 @@ export function pageJob(errand: Errand, groups: string, isLeader = false): Searc
         Object.assign(detail, masked(await openedOf(evidence, errand), canaries, settings));
         if (!evidence.actions || !groups.includes(groupOf(conclusion.exit_code))) return { unmasked: detail };
         const explain = async (): Promise<Explanation> =>
-          masked(await explanationOf(evidence, conclusion.findings, { show: errand.showsContent }), canaries, settings);
+          masked(await explanationOf(evidence, conclusion.findings, options), canaries, settings);
         if (isLeader && isLong(located!.subject.pack) && putOff++ < PUT_OFF.subjects) detail.explain = explain;
         else detail.learned.explanation = await explain();
         return { unmasked: detail };

@@ -6,6 +6,7 @@ import { Add } from "./add.js";
 import { button, type Props } from "./controls.js";
 import { List } from "./list.js";
 import { Rows } from "./rows.js";
+import { ACTIONS } from "./state.js";
 
 function progressElement(progress: Progress | undefined): ComponentChild {
   if (!progress?.totalBytes) return h("progress", { "aria-label": "Checking" });
@@ -29,7 +30,7 @@ function statusOf({ state: { outcome } }: Props): ComponentChild {
   return h("div", { class: "headline" }, h("h2", null, text));
 }
 
-function actionsOf({ state: { outcome, showsContent }, dispatch, request }: Props): ComponentChild {
+function actionsOf({ state: { outcome, showsContent, mostActions }, dispatch, request }: Props): ComponentChild {
   if (outcome.type === "checking")
     return [button("cancel", "Cancel", () => dispatch({ type: "cancel" })), progressElement(outcome.progress)];
   if (outcome.type === "cancelled") return button("retry", "Check again", () => dispatch({ type: "retry" }));
@@ -37,6 +38,9 @@ function actionsOf({ state: { outcome, showsContent }, dispatch, request }: Prop
   const toggle = (): void => dispatch({ type: "show-content", showsContent: !showsContent });
   return [
     outcome.view.hasContent && button("content", showsContent ? "Hide the content" : "Show the content", toggle),
+    outcome.view.only?.hasMoreActions &&
+      mostActions < ACTIONS.most &&
+      button("more-actions", "Show more actions", () => dispatch({ type: "more-actions" })),
     button("save-html", "Save this report", () => request({ type: "save", form: "html" })),
     button("save-json", "Save as JSON", () => request({ type: "save", form: "json" })),
     showsContent && h("span", { class: "dim" }, "The saved report will hold the content too."),

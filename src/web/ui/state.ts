@@ -22,6 +22,7 @@ export type Outcome =
 export interface State {
   entries: readonly Entry[];
   showsContent: boolean;
+  mostActions: number;
   /** What is being answered, or was. Undefined while the list is empty or unfinished, and after Cancel. */
   question: Question | undefined;
   /** What each entry was taken for, by its id. */
@@ -37,7 +38,7 @@ export type Action =
   | { type: "add"; entries: Entry[] }
   | { type: "settle"; id: number; given?: Given; problem?: string }
   | { type: "remove"; id: number }
-  | { type: "clear" | "cancel" | "retry" }
+  | { type: "clear" | "cancel" | "retry" | "more-actions" }
   | { type: "show-content"; showsContent: boolean }
   | { type: "answer"; question: Question; answer: Answer }
   | { type: "toggle-row"; row: number; isOpen: boolean }
@@ -45,10 +46,13 @@ export type Action =
   | { type: "notice"; notice: string };
 
 export const ROWS_AT_A_TIME = 100;
+/** A page with more than the last is too long to draw. */
+export const ACTIONS = { atFirst: 50, growth: 10, most: 5000 } as const;
 
 export const EMPTY: State = {
   entries: [],
   showsContent: false,
+  mostActions: ACTIONS.atFirst,
   question: undefined,
   listed: new Map(),
   outcome: { type: "none" },
@@ -72,10 +76,10 @@ function waitingOutcome(entries: readonly Entry[]): Outcome {
 
 /** The one way to a new question. */
 function ask(state: State): State {
-  const { entries, showsContent } = state;
+  const { entries, showsContent, mostActions } = state;
   if (entries.length === 0) return EMPTY;
   const given = entries.flatMap((entry) => entry.given ?? []);
-  const question = given.length === entries.length ? { given, showsContent } : undefined;
+  const question = given.length === entries.length ? { given, showsContent, mostActions } : undefined;
   return { ...state, question, outcome: waitingOutcome(entries), notice: undefined };
 }
 
@@ -128,6 +132,8 @@ export function reduce(state: State, action: Action): State {
       return ask(state);
     case "show-content":
       return ask({ ...state, showsContent: action.showsContent });
+    case "more-actions":
+      return ask({ ...state, mostActions: state.mostActions * ACTIONS.growth });
     case "answer":
       return action.question === state.question ? answered(state, action.answer) : state;
     case "toggle-row": {
