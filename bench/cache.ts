@@ -29,7 +29,7 @@ export class Written {
   readonly evidence: string;
 
   private constructor(
-    private readonly folder: string,
+    readonly folder: string,
     input: Input,
   ) {
     this.evidence = join(folder, input.evidence);

@@ -14,6 +14,7 @@ import { testKey } from "../fixtures/generator/witnessed-log.js";
 import { times } from "./runs.js";
 
 export const WORDS = "Thank you for your patience while we looked into the order. ";
+export const SESSION = "0123456789abcdef";
 const HISTORY: object[] = Array(30).fill({ role: "user", parts: [{ type: "text", content: WORDS.repeat(2) }] });
 const [ORDERS_AT_ONCE, RUNS_A_LINE] = [100, 20];
 /** nono's proxy keeps at most 4,096 connections, so a long log is of commands. */
@@ -71,10 +72,13 @@ export function nono(events: number): Files {
   const drafts = times(events, (n) =>
     n < events - CONNECTIONS
       ? command(["git", "show", `HEAD~${n >> 1}`], n % 2 ? "allowed" : "invocation_allowed", n / 1e4, n >> 1)
-      : connection(`host-${n % 50}.example.com`, "allow", n / 1e4),
+      : connection(`host-${n % 50}.example.com`, "allow", Math.ceil(n / 1e4)),
   );
-  const files = Object.entries(auditFolder([session("0123456789abcdef", drafts, key)]));
-  return { ...Object.fromEntries(files.map(([name, content]) => [`audit/${name}`, content])), signer: publicPem(key) };
+  const files = Object.entries(auditFolder([session(SESSION, drafts, key)]));
+  return {
+    ...Object.fromEntries(files.map(([name, content]) => [`nono/audit/${name}`, content])),
+    signer: publicPem(key),
+  };
 }
 
 export function receipts(count: number): Files {

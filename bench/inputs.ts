@@ -6,7 +6,7 @@ import { evidenceDirectory, recordId, refunds, under } from "../fixtures/generat
 import { RULES as REFUND_RULES } from "../fixtures/generator/otlp-trace.js";
 import { type Files, inFolder } from "../fixtures/generator/python-json.js";
 import { stamp } from "../fixtures/generator/timestamp-authority.js";
-import { exhibits, inspect, nono, otlp, receipts, recorded, WORDS, withHistory } from "./formats.js";
+import { exhibits, inspect, nono, otlp, receipts, recorded, SESSION, WORDS, withHistory } from "./formats.js";
 import { longRun } from "./long-run.js";
 import { fleet, largeSnapshot, notes, openRequests, respelled, reverseKeys, times } from "./runs.js";
 
@@ -105,10 +105,10 @@ export const FORMATS: Record<string, Input> = {
   },
   nono: {
     usual: [20_000, "events"],
-    evidence: "audit",
+    evidence: "nono/audit",
     make: nono,
     rules: [{ id: "no-downloads", when: "action.name == 'curl'" }],
-    jobs: ofSignedLog("@audit/0123456789abcdef"),
+    jobs: ofSignedLog(`@nono/audit/${SESSION}`),
   },
   "Agent Receipts": {
     usual: [2000, "receipts"],

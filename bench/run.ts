@@ -7,6 +7,7 @@
  * BENCH_SCALE    multiplies the sizes of all but the targets
  * BENCH_CLOCK    `cpu` counts CPU time
  * BENCH_PYTHON   a Python that can run baselines.py
+ * BENCH_NONO     nono's own program
  */
 import { cpus } from "node:os";
 import { messageOf } from "../src/report/refusal.js";

@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { CLI, Written } from "./cache.js";
+import { SESSION } from "./formats.js";
 import { FORMATS, type Input, REAL_INSPECT } from "./inputs.js";
 import { commandLine, EXECUTABLE, INTERFACES } from "./interfaces.js";
 import { processTrial, type Trial } from "./measure.js";
@@ -19,7 +20,7 @@ export interface Target {
 type Side = (input: Written) => Trial | undefined;
 
 const BASELINE = "../shared/conformance/baseline.py";
-const { BENCH_PYTHON } = process.env;
+const { BENCH_PYTHON, BENCH_NONO } = process.env;
 
 const ours =
   (line: string): Side =>
@@ -33,6 +34,12 @@ function reader(line: string): Side {
     return () => ({ seconds: Number(execFileSync(BENCH_PYTHON, ["bench/baselines.py", ...input.job(line).args])) });
   };
 }
+
+const nono: Side = (input) => {
+  const { args } = input.job(`audit verify ${SESSION} --public-key-file @signer`);
+  const settings = [`XDG_STATE_HOME=${input.folder}`, "NONO_NO_UPDATE_CHECK=1"];
+  return BENCH_NONO ? processTrial(["env", ...settings, BENCH_NONO, ...args]) : undefined;
+};
 
 function target(label: string, name: string, side: Side, against: string, other: Side, goal: number): Target {
   const input: Input = FORMATS[name] ?? REAL_INSPECT;
@@ -54,6 +61,7 @@ function startUp(label: string, program: string[]): Target {
 }
 
 const [VERIFY, RULED] = [ours("verify @"), ours("verify @ --policy @rules.json")];
+const SIGNED: Side = ours("verify @ --sealer @signer");
 const PAGE: Side = (input) => INTERFACES.Page!(input.job("verify @"));
 
 export const TARGETS: Target[] = [
@@ -73,12 +81,6 @@ export const TARGETS: Target[] = [
     reader("read_inspect @"),
     5,
   ),
-  target(
-    "20,000 Agent Receipts",
-    "Agent Receipts",
-    ours("verify @ --sealer @signer"),
-    "`obsigna`",
-    reader("verify_receipts @ @signer"),
-    4,
-  ),
+  target("20,000 Agent Receipts", "Agent Receipts", SIGNED, "`obsigna`", reader("verify_receipts @ @signer"), 4),
+  target("200,000 nono events", "nono", SIGNED, "`nono audit verify`", nono, 2),
 ];

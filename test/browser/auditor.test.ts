@@ -1,6 +1,7 @@
 /** What a reader with no terminal needs of the page. */
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
+import { receipts } from "../../bench/formats.js";
 import { inFolder } from "../../fixtures/generator/python-json.js";
 import { Recorder } from "../../src/index.js";
 import { hostileRun } from "../support/hostile.js";
@@ -114,6 +115,13 @@ it("shows the action that a long run's handover discloses, and more actions on r
   await click("#more-actions");
   await headline();
   expect([(await textsOf(".timeline tbody")).length, await textsOf("#more-actions")]).toEqual([60, []]);
+});
+
+it("gives a long log's actions after its verdicts, although that is work for several workers", async () => {
+  const files = folderOf(receipts(8000));
+  await add(`${files}/signer`, `${files}/receipts.jsonl`);
+  await waitFor('#report[aria-busy="false"]');
+  expect([(await headline()).tone, (await textsOf(".timeline tbody")).length]).toEqual(["good", 50]);
 });
 
 it("gives many subjects as totals, a matrix, and rows that open, the worst first", async () => {

@@ -138,7 +138,8 @@ export class Examiner {
         mask,
       };
     } finally {
-      session.close();
+      // What was put off may need the helpers. They end with this worker anyway.
+      if (![...details.values()].some(({ explain }) => explain)) session.close();
     }
   }
 }
