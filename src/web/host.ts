@@ -34,6 +34,20 @@ function digestOf(data: Uint8Array | string): Uint8Array {
   return DIGEST;
 }
 
+type Bytes = Uint8Array<ArrayBuffer>;
+
+const publicKeys: WeakMap<Uint8Array, Promise<CryptoKey>> = new WeakMap();
+
+async function acceptsEd25519Later(signature: Bytes, message: Bytes, key: Bytes): Promise<boolean> {
+  try {
+    if (!publicKeys.has(key)) publicKeys.set(key, crypto.subtle.importKey("raw", key, "Ed25519", false, ["verify"]));
+    return await crypto.subtle.verify("Ed25519", await publicKeys.get(key)!, signature, message);
+  } catch {
+    // An older browser has no Ed25519.
+    return false;
+  }
+}
+
 /** WebCrypto's digest is asynchronous, and on a line of a log fifteen times slower than this. */
 export const WEB_HOST: Host = {
   sha256: (data) => bytesToHex(digestOf(data)),
@@ -50,6 +64,7 @@ export const WEB_HOST: Host = {
       return undefined;
     }
   },
+  acceptsEd25519Later,
   crc32: (bytes, soFar) => crc32(bytes, soFar) >>> 0,
   inflate,
   decompress,

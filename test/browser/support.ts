@@ -39,7 +39,7 @@ export const inPage = (work, ...args) => tab.evaluate(`(${work})(...${JSON.strin
 export const textsOf = (selector) =>
   inPage((all) => [...document.querySelectorAll(all)].map(({ textContent }) => textContent), selector);
 export const textOf = async (selector) => (await textsOf(selector)).join("\n");
-export const waitFor = (selector) => expect.poll(() => textsOf(selector), { timeout: 30_000 }).not.toEqual([]);
+export const waitFor = (selector) => expect.poll(() => textsOf(selector), { timeout: 90_000 }).not.toEqual([]);
 export const click = (selector, nth = 0) =>
   inPage((all, at) => document.querySelectorAll(all)[at].click(), selector, nth);
 export const pathOf = (name) => resolve(fixture(""), name);

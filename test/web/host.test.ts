@@ -1,7 +1,11 @@
 import { isUtf8 } from "node:buffer";
+import { sign } from "node:crypto";
 import { deflateRawSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { rawKey } from "../../fixtures/generator/receipts.js";
+import { testKey } from "../../fixtures/generator/witnessed-log.js";
+import { checkSignatures } from "../../src/formats/agent-receipts/signatures.js";
 import { NODE_HOST } from "../../src/node/host.js";
 import { WEB_HOST } from "../../src/web/host.js";
 import { GZIP_CASES, gunzipInSteps, stepsFor } from "../support/gzip-cases.js";
@@ -31,6 +35,22 @@ it("the page inflates an entry, or refuses it, as Node does, whatever came befor
   };
   const wrongBy = fc.constantFrom(0, 0, 0, 1, -1);
   await fc.assert(fc.asyncProperty(fc.string(), fc.nat(40), edits, fc.nat(), wrongBy, agrees), runs(2000));
+});
+
+it("the page's native Ed25519 finds the same bad receipts, and is not asked about a key of small order", async () => {
+  const key = testKey("page");
+  const good = { body: "a", signature: sign(null, Buffer.from("a"), key).toString("base64url"), key: rawKey(key) };
+  const identity = Buffer.from("01".padEnd(64, "0"), "hex");
+  const trivial = {
+    body: "a",
+    signature: Buffer.concat([identity, Buffer.alloc(32)]).toString("base64url"),
+    key: identity,
+  };
+  const batch = [good, { ...good, body: "b" }, trivial, good].map((signed, line) => ({ ...signed, line }));
+  expect(await WEB_HOST.acceptsEd25519Later(Buffer.from(good.signature, "base64url"), Buffer.from("a"), good.key)).toBe(
+    true,
+  );
+  for (const host of [NODE_HOST, WEB_HOST]) expect(await checkSignatures.run({ batch }, { host })).toEqual([1, 2]);
 });
 
 it("the page tells UTF-8 as Node does, at every edge of the table and at every place in a word", () => {
