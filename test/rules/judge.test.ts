@@ -225,6 +225,13 @@ describe("gaps", () => {
     expect((await judged({ when, after }, [inB], { gaps: [{ why: "a file is lost" }] })).status).toBe("unknown");
   });
 
+  it("put their own sessions in doubt, or all, even once the rule is broken", async () => {
+    const counts = async (...sessions) =>
+      (await judged({ when }, [inA], { gaps: sessions.map((session) => ({ session, why: "" })) }, 9)).sessions;
+    expect(await counts("a", "b")).toEqual({ broken: 1, unknown: 1 });
+    expect(await counts("b", undefined)).toEqual({ broken: 1, unknown: 8 });
+  });
+
   it("include an action of no session among actions that have one", async () => {
     expect((await judged({ when, at_most: 1 }, [inA, refund()])).status).toBe("unknown");
     expect((await judged({ when, after }, [lookup(), inA])).status).toBe("unknown");

@@ -13,10 +13,10 @@ export function actionsOf(list) {
   }));
 }
 
-export async function judged(rules, list, more = {}) {
+export async function judged(rules, list, more = {}, sessions = 1) {
   const compiled = await compileRules([rules].flat().map((rule) => ({ id: "r", ...rule })));
   const findings = new Findings();
-  const judgement = await judgeRules(compiled, { list: listing(actionsOf(list)), ...more }, findings);
+  const judgement = await judgeRules(compiled, { list: listing(actionsOf(list)), ...more }, findings, sessions);
   const said = findings.list.map(({ code, message }) => `${code}: ${message}`);
   return { ...judgement, status: judgement.results[0].status, findings, said };
 }
