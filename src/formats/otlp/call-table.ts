@@ -66,9 +66,16 @@ export class CallTable {
     return this.run.at(index) === NONE ? this.first.at(index) : this.run.at(index);
   }
 
-  /** Their indexes, in the order in which they were asked for. */
+  /**
+   * Their indexes: a session's in the order in which they were asked for, and otherwise as the file has them. By time
+   * alone, files that were joined would have to be read again many times, and all of their sessions held at once.
+   */
   inOrder(): Uint32Array {
-    const { asked } = this;
-    return new Uint32Array(asked.size).map((_, index) => index).sort((a, b) => asked.at(a) - asked.at(b) || a - b);
+    const reached = new Int32Array(this.session.size);
+    for (let index = 0; index < reached.length; index++) {
+      const before = index === 0 || this.endsSession(index - 1) ? 0 : reached[index - 1]!;
+      reached[index] = Math.max(before, this.sourceOf(index));
+    }
+    return new Uint32Array(reached.length).map((_, index) => index).sort((a, b) => reached[a]! - reached[b]! || a - b);
   }
 }

@@ -47,7 +47,7 @@ export function recognise({ name, head, keys }: FileCandidate): Detection {
   // A page of documentation may quote any of these forms.
   if (/^```/m.test(glance)) return undefined;
   // Something else was printed first. The check says where.
-  if (/^\{"resourceSpans":\s?\[\{"(?:resource|scopeSpans)":/m.test(decodeText(head))) return { kind: "trace" };
+  if (/^\{\s*"resourceSpans":\s*\[\s*\{\s*"(?:resource|scopeSpans)":/m.test(decodeText(head))) return { kind: "trace" };
   const cause = OTHER_FORMS.find(([pattern]) => pattern.test(glance))?.[1];
   return cause === undefined ? undefined : new Refusal("input.unsupported", `${name} ${cause}`, { file: name });
 }

@@ -50,6 +50,11 @@ function objectsOf(holder: Members, key: string): Members[] {
   throw notOtlp(`"${key}" is not a list of objects`);
 }
 
+/** Converting an object would call its `toString`, which the file may have replaced. */
+function numberOf(written: unknown): number {
+  return typeof written === "object" && written !== null ? Number.NaN : Number(written);
+}
+
 function integerOf(written: unknown): unknown {
   if (typeof written !== "string" || !/^-?\d{1,20}$/.test(written)) return written;
   return Number.isSafeInteger(Number(written)) ? Number(written) : BigInt(written);
@@ -72,7 +77,7 @@ function plainValue(value: unknown): unknown {
     case "intValue":
       return integerOf(inner);
     case "doubleValue":
-      return Number(inner);
+      return numberOf(inner);
     case "arrayValue":
       return objectsOf(objectOf(inner), "values").map(plainValue);
     case "kvlistValue":
@@ -117,7 +122,8 @@ function hexOf(id: unknown, digits: number, host: Host): string {
 }
 
 function microseconds(nanoseconds: unknown): number {
-  const digits = String(typeof nanoseconds === "number" && nanoseconds < 1e20 ? Math.round(nanoseconds) : nanoseconds);
+  const whole = typeof nanoseconds === "number" ? Math.round(nanoseconds) : nanoseconds;
+  const digits = typeof whole === "object" ? "" : String(whole);
   let time = /^\d{1,20}$/.test(digits) ? 0 : Number.NaN;
   for (let at = 0; at < digits.length - 3; at++) time = time * 10 + (digits.charCodeAt(at) - Byte.Zero);
   if (time <= LATEST) return time;
@@ -143,8 +149,8 @@ function spanOf(span: Members, scope: string, resource: Attributes, host: Host):
     hasFailed: code === 2 || code === "2" || code === "STATUS_CODE_ERROR",
     statusMessage: stringOf(message),
     attributes: attributesOf(span),
-    hasDroppedAttributes: Number(span.droppedAttributesCount) > 0,
-    hasDroppedEvents: Number(span.droppedEventsCount) > 0,
+    hasDroppedAttributes: numberOf(span.droppedAttributesCount) > 0,
+    hasDroppedEvents: numberOf(span.droppedEventsCount) > 0,
     events: objectsOf(span, "events").map((event) => ({ name: event.name, attributes: attributesOf(event) })),
   };
 }

@@ -184,3 +184,21 @@ it.each([
 ])("spans in another form are not passed over: %j", (json, code) =>
   expect(recognise({ name: "a.json", head: Buffer.from(JSON.stringify(json)), keys: new Set() })?.code).toBe(code),
 );
+
+it("an indented trace is not passed over for a line that was printed before it", () => {
+  const head = Buffer.from(`Warning: slow\n${JSON.stringify(JSON.parse(batch(refund())), null, 2)}`);
+  expect(recognise({ name: "a.json", head, keys: new Set() })).toEqual({ kind: "trace" });
+});
+
+it("files that were joined are listed one after the other, though their times overlap", async () => {
+  const { actions } = await read([...refund("late", 150), ...refund("early")], { held: 0 });
+  expect(actions.map(({ session }) => session).join()).toBe("late,late,late,early,early,early");
+});
+
+it("an object in place of a number is no fault of the reader's", async () => {
+  const odd = { toString: 1 };
+  const attributes = [{ key: "n", value: { doubleValue: odd } }];
+  const fields = { droppedAttributesCount: odd, droppedEventsCount: odd, attributes };
+  expect((await read([...refund(), span({}, { fields })])).codes).toEqual([]);
+  await expect(read([span({}, { fields: { endTimeUnixNano: odd } })])).rejects.toThrow(/not a count of nanoseconds/);
+});

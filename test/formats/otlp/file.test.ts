@@ -61,13 +61,14 @@ describe("a trace reads the same", () => {
 
   it("in any order of its spans, and however little of it is held in memory", async () => {
     const spans = [...refund("one"), ...refund("two", 150)];
-    const expected = placeless(await read(spans));
+    const bySession = (result) => placeless(result).toSorted((a, b) => a.session.localeCompare(b.session));
+    const expected = bySession(await read(spans));
     await fc.assert(
       fc.asyncProperty(
         fc.shuffledSubarray(spans, { minLength: spans.length }),
         fc.nat(3000),
         async (shuffled, held) => {
-          expect(placeless(await read(shuffled, { held }))).toEqual(expected);
+          expect(bySession(await read(shuffled, { held }))).toEqual(expected);
         },
       ),
       runs(40),
