@@ -105,7 +105,7 @@ describe("a policy", () => {
     [{ require: ["outcom"] }, 'did you mean "outcome"?'],
     [asserting({ paht: "a" }), 'did you mean "path"?'],
     [asserting({ path: "a", operator: "contain", value: 1 }), 'did you mean "contains"?'],
-    [asserting({ path: "a", operator: "equals" }), "'value'"],
+    [asserting({ path: "a", operator: "equals" }), 'needs the key "value"'],
     [asserting({ path: "a", value: "x" }), "operator"],
     [asserting({ path: "a", level: "O1" }), "level"],
     [{ trust: { sealers: [] } }, "sealers"],
