@@ -31,7 +31,15 @@ import { type Mutant, withSwitches } from "./mutation/mutants.js";
 
 /** The tests of `npm test`, but for the fuzzers, which keep one process from test to test. */
 const TEST_FILE = /^test\/(?!browser|integration|fuzz).*\.test\.ts$/;
-const CONFIG = { test: { include: ["scripts/mutation/trials.ts"], testTimeout: 0, bail: 1, silent: true } };
+const CONFIG = {
+  test: {
+    include: ["scripts/mutation/trials.ts"],
+    testTimeout: 0,
+    bail: 1,
+    dangerouslyIgnoreUnhandledErrors: true,
+    silent: true,
+  },
+};
 const LONGEST_SILENCE_MS = 300_000;
 
 const { values: options, positionals } = parseArgs({

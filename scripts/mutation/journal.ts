@@ -6,7 +6,7 @@ export const FATES = ["killed", "survived", "not reached", "over budget", "timed
 export type Fate = (typeof FATES)[number];
 
 /** What a test costs and which mutants it reaches. It is null for a test that cannot be used. */
-export type Lesson = { costMs: number; reached: number[] } | null;
+export type Lesson = { costMs: number; reached: number[]; isSuspect?: boolean } | null;
 
 export interface Plan {
   /** When the run began. It tells this run's fates from those of earlier ones. */

@@ -20,6 +20,8 @@ interface Node extends Partial<Record<"test" | "left" | "right" | "callee" | "bo
 const REPORT =
   /(?:^|\.)(?:(?:findings|flaws|faults|gaps|problems)\.(?:add|push)|lacks|report|reportDoubt|offence|doubt|gap|noteGap|fail|fault|faultIn|account\.note|about|break|outOfOrder|expose|agree|differs|refuse\w*|warn(?:Of\w+)?|require[A-Z]\w*)$/;
 const LOOP = /^(?:For|ForIn|ForOf|While|DoWhile)Statement$/;
+/** Whether these are true never varies. */
+const CONSTANT = /^(?:Literal|TemplateLiteral|(?:Object|Array|New|ArrowFunction)Expression)$/;
 const BOUNDARIES: Readonly<Record<string, string>> = { "<": "<=", "<=": "<", ">": ">=", ">=": ">" };
 
 function childrenOf(value: object): Node[] {
@@ -44,7 +46,7 @@ export function withSwitches(file: string, source: string, mutants: Mutant[]): s
     if ((type === "IfStatement" || type === "ConditionalExpression") && child === parent.test)
       return forced(child, true, forced(child, false, code));
     // Each operand of a chain in turn is made to count for nothing.
-    if (type === "LogicalExpression" && operator !== "??" && child.operator !== operator)
+    if (type === "LogicalExpression" && operator !== "??" && child.operator !== operator && !CONSTANT.test(child.type))
       return forced(child, operator === "&&", code);
     return code;
   }

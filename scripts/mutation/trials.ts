@@ -30,9 +30,11 @@ function testsIn(task: RunnerTask): RunnerTestCase[] {
 
 async function learn(file: string, task: RunnerTestCase, place: number): Promise<void> {
   const name = `${task.fullTestName} #${place}`;
-  if (!lessons.entries.has(name)) {
+  const known = lessons.entries.get(name);
+  if (known === undefined || known?.isSuspect) {
     // This stands if the test ends the process.
     lessons.set(name, null);
+    if (known) await attempt(task, { cpuLimitMs: SLOWEST_TEST_MS });
     const { result, ...lesson } = await attempt(task, { cpuLimitMs: SLOWEST_TEST_MS, isLearning: true });
     if (result === "passed") lessons.set(name, lesson);
   }
@@ -74,9 +76,8 @@ async function fateOf(mutant: number, source: string): Promise<{ fate: Fate; by?
       continue;
     }
     if ((await attempt(test.task, { cpuLimitMs: SLOWEST_TEST_MS + cpuLimitMs })).result !== "passed") {
-      // Either the test cannot be run twice, or a mutant has spoiled this process. Trust neither.
-      lessons.set(test.name, null);
-      fates.set(mutant, { run: 0, fate: "crashed" });
+      // A mutant has spoiled a cache, or the test cannot be run twice. A new process finds out which.
+      lessons.set(test.name, { costMs: test.costMs, reached: [], isSuspect: true });
       throw new Error(`${test.name} fails with no mutant on`);
     }
     killers.add(source + test.name);
