@@ -188,7 +188,7 @@ export const RUN_CODES = {
   "outcome.double-effect": unknown(
     "effects",
     "A request repeats an unknown or committed attempt without its idempotency key.",
-    LOOK_AT_DESTINATION,
+    `${LOOK_AT_DESTINATION} If the tool only reads, have the recorder mark it \`read_only\`.`,
   ),
   "outcome.delivery": unknown(
     "deliveries",
