@@ -100,6 +100,12 @@ it("a disclosure is scanned both as it is written and as it decodes, with its re
     expect(findingsOf(report).map(({ field }) => field)).toEqual(["note", "payload_b64.header"]);
 });
 
+it("the name of a disclosure that lies apart is scanned", async () => {
+  const files = under(recordId(1), evidenceDirectory([{ content: {} }]));
+  const disclosure = fileOf(files["disclosure.json"], `${TOKEN}.json`);
+  expect((await scanOf(under("exhibit", files), { disclosure })).exit_code).toBe(5);
+});
+
 it("a disclosure by itself is scanned, and is not called verified", async () => {
   const alone = (content, options) =>
     scan(fileOf(under(recordId(1), evidenceDirectory([{ content }]))["disclosure.json"], "sent.json"), options);

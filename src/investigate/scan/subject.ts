@@ -18,6 +18,8 @@ export interface Target {
   file: string;
   /** As a format's rules know it. */
   name: string;
+  /** The name that travels with it, where that is another. */
+  ownName?: string;
   open(): EvidenceFile;
   /** Whether the search of the tree comes to it too, and so opens it or names it if it is an archive. */
   isSearched?: boolean;
@@ -32,9 +34,9 @@ async function isArchive(stored: EvidenceFile, { host }: Session): Promise<boole
 /** One file that cannot be read does not keep the others from being scanned. */
 export async function sweep(targets: readonly Target[], scan: Scan, session: Session): Promise<Sweep> {
   const found: Sweep = { exposures: [], unscanned: [] };
-  for (const { file: path, name, open, isSearched } of targets) {
+  for (const { file: path, name, ownName = name, open, isSearched } of targets) {
     const file = soughtValues(scan).masked(path);
-    for (const exposure of (await scanName(name, scan)) ?? []) found.exposures.push({ ...exposure, file });
+    for (const exposure of (await scanName(ownName, scan)) ?? []) found.exposures.push({ ...exposure, file });
     try {
       const stored = open();
       if (isSearched && (await isArchive(stored, session))) continue;
@@ -103,12 +105,12 @@ export async function scanSubject(checked: Checked, listing: Listing, session: S
   const inName = (await scanName(folder, scan)) ?? [];
   listing.add({ exposures: inName.map((exposure) => ({ ...exposure, file: "." })), unscanned: [] });
   const packages = checked.evidence!.memberPackages?.();
-  const asPart = async (name: string): Promise<string> => (await format.scanRules?.())?.disclosure ?? name;
-  if (holdsOnePart(checked) && subject.onlyFile !== undefined) {
-    const file = subject.onlyFile;
-    const target = { file, name: await asPart(file), open: () => fileOf(subject.pack, file)! };
-    return listing.add(await sweep([target], scan, session));
-  }
+  const scanPart = async (file: string, open: Target["open"]): Promise<void> => {
+    const name = (await format.scanRules?.())?.disclosure ?? file;
+    listing.add(await sweep([{ file, name, ownName: file.slice(file.lastIndexOf("/") + 1), open }], scan, session));
+  };
+  const { onlyFile } = subject;
+  if (holdsOnePart(checked) && onlyFile !== undefined) return scanPart(onlyFile, () => fileOf(subject.pack, onlyFile)!);
   // The other files beside a subject's members are searched by themselves.
   if (subject.members) await scanEachMember(checked, scan, listing, session);
   else {
@@ -120,8 +122,5 @@ export async function scanSubject(checked: Checked, listing: Listing, session: S
     listing.add(await sweep(targets, scan, session));
   }
   for (const { name, pack } of packages ?? []) listing.add(await sweep(targetsOf(pack, name), scan, session));
-  for (const { name: file, bytes } of subject.parts ?? []) {
-    const name = await asPart(file);
-    listing.add(await sweep([{ file, name, open: () => bytesFile(file, bytes) }], scan, session));
-  }
+  for (const { name, bytes } of subject.parts ?? []) await scanPart(name, () => bytesFile(name, bytes));
 }
