@@ -26,7 +26,7 @@ export const LOG_CODES = {
   "log.ledger": invalid(
     "log-ledger",
     "A session's summary is not the one that the ledger lists.",
-    "The session was edited or replaced after it ended. Find the copy that matches.",
+    "The session was edited or replaced after it ended, or its summary was saved with its keys in another order. Find the copy that matches.",
   ),
   "log.unfinished": incomplete(
     "log-end",
