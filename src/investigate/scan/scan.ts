@@ -11,7 +11,7 @@ import { type Conclusion, concludeUnreadable } from "../../verify/conclude.js";
 import { holdsOnePart } from "../../verify/pairing/among.js";
 import type { Place } from "../../verify/search/found.js";
 import { type SearchJob, searchJob } from "../../verify/search/job.js";
-import type { Session } from "../../verify/settings.js";
+import type { Session, Settings } from "../../verify/settings.js";
 import type { Investigation } from "../../verify/single.js";
 import { checkAll } from "../../verify/verification.js";
 import { Listing, type ScanFinding, type Unscanned } from "./listing.js";
@@ -52,19 +52,21 @@ function withoutQuotes(conclusion: Conclusion): Conclusion {
   return { ...conclusion, findings, checks, reasons: {}, assertion_hits: hits };
 }
 
-/** A disclosure with nothing to open cannot be verified, but it can be scanned. */
-function conclusionOf(checked: Checked): Conclusion {
+/** A disclosure with nothing to open can be scanned, unless the reader asked for something that needs its record. */
+function conclusionOf(checked: Checked, { asks, disclosure }: Settings): Conclusion {
   const { conclusion, evidence } = checked;
+  if (!evidence || !holdsOnePart(checked)) return conclusion;
+  if (disclosure !== undefined || asks.pins || asks.seals || Object.keys(asks.expect ?? {}).length > 0)
+    return conclusion;
   const findings = conclusion.findings.filter(({ code }) => code !== "input.usage");
-  const isAlone = evidence && holdsOnePart(checked) && findings.length < conclusion.findings.length;
-  return isAlone ? { ...conclusion, findings, exit_code: 3 } : conclusion;
+  return findings.length < conclusion.findings.length ? { ...conclusion, findings, exit_code: 3 } : conclusion;
 }
 
 export const scanJob: SearchJob<Omit<Scanned, "path"> & { unscanned: Unscanned[] }> = searchJob({
   name: "scan",
   takesLooseFiles: true,
   async run(checked, session) {
-    let conclusion = conclusionOf(checked);
+    let conclusion = conclusionOf(checked, session.settings);
     const listing = new Listing();
     try {
       if (checked.evidence) await scanSubject(checked, listing, session);
