@@ -78,7 +78,7 @@ export const CORE_CODES = {
   "trust.withheld": unverified(
     "seal",
     "A handover lacks a file that the seal of its run covers, so that seal cannot vouch for it.",
-    "Check it by the run's pin. Or ask for it again, exported with --attachments or sealed with --key.",
+    "Check it by the run's pin. Or ask the sender for one that has the run's attachments, or a seal of its own.",
   ),
   "trust.no-proof": unverified(
     "existence",
