@@ -68,6 +68,9 @@ export async function checkLog(subject: Subject, context: Context): Promise<Evid
 
   const samples: Sample[] = [];
   const sessions = new TextMap<true>();
+  /** The number of each sample's last action. */
+  const ends = new Set<number>();
+  let actionCount = 0;
   for await (const sample of readSamples(log, held, workplace)) {
     const { session, flaws, place } = sample;
     if (sessions.has(session)) flaws.push({ code: "trace.contradiction", what: "is in the log twice" });
@@ -75,6 +78,8 @@ export async function checkLog(subject: Subject, context: Context): Promise<Evid
       account.lacks(code, `sample ${brief(session)} ${what}`, { session, line: place.line });
     sessions.set(session, true);
     samples.push(sample);
+    actionCount += sample.readings.length;
+    ends.add(actionCount);
   }
 
   const header = await log.header();
@@ -98,9 +103,11 @@ export async function checkLog(subject: Subject, context: Context): Promise<Evid
     scenario: task,
     profile: model,
     sessionCount: sessions.size,
-    actionCount: samples.reduce((sum, { readings }) => sum + readings.length, 0),
+    actionCount,
     actions: {
       list: listerOf(log, samples, held, workplace),
+      // A sample that is in the log twice is one session.
+      endsSession: sessions.size === samples.length ? (number) => ends.has(number) : undefined,
       unrecorded: { decision: NO_APPROVAL, decided_by: NO_APPROVAL, approved_by: NO_APPROVAL },
     },
     finished: "the log's status is success",

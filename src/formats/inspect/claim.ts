@@ -70,13 +70,12 @@ export function claimFile({ name, head, keys }: FileCandidate): Detection {
       return undefined;
     return new Refusal("input.not-read", `${name} is one sample of an Inspect log; give the whole log`);
   }
-  if (isLogInUtf16(head) || isLogAfterText(head)) return LOG;
-  if (head[0] !== 0x50 && !isNamedAsLog) return undefined;
-  const packaging = packagingOf(head);
+  const packaging = head[0] === 0x50 || isNamedAsLog ? packagingOf(head) : undefined;
   if (packaging?.kind === "zip") {
     const names = namesOfLog(head);
     return ONLY_IN_A_LOG.test(names.at(-1) ?? "") || (isNamedAsLog && names.length > 0) ? LOG : undefined;
   }
+  if (isLogInUtf16(head) || isLogAfterText(head)) return LOG;
   const isRemnant = isNamedAsLog && !packaging && (head.length < 4 || head.includes(0));
   return isRemnant
     ? new Refusal("input.not-read", `${name} is named as an Inspect log, but is empty or corrupt`)

@@ -407,3 +407,9 @@ describe("a .json", () => {
     await expect(read(content)).rejects.toMatchObject({ code: "input.unreadable" });
   });
 });
+
+it("a session ends with its sample, unless a sample is in the log twice", async () => {
+  const { actions } = (await read(jsonLog([refund, { ...refund, id: 2 }]))).evidence;
+  expect([1, 2, 3, 4, 5, 6].filter(actions.endsSession)).toEqual([3, 6]);
+  expect((await read(jsonLog([refund, refund]))).evidence.actions.endsSession).toBeUndefined();
+});
