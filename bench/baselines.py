@@ -56,9 +56,10 @@ def write_inspect(path, samples):
 
 
 def timed(read):
-    began = time.perf_counter()
+    clock = time.process_time if os.environ.get("BENCH_CLOCK") == "cpu" else time.perf_counter
+    began = clock()
     assert read()
-    print(time.perf_counter() - began)
+    print(clock() - began)
 
 
 def read_inspect(path):

@@ -86,7 +86,8 @@ async function atBothSizes(
   return measure(trials, ROUNDS);
 }
 
-const pair = (samples: readonly Sample[]): string => samples.map(time).join(" / ");
+const pair = (samples: readonly Sample[]): string =>
+  samples.length === 1 ? `${time(samples[0]!)} / –` : samples.map(time).join(" / ");
 
 function rowsOf([name, input]: [string, Input], ways: string[]): Row[] {
   async function cells(line: string): Promise<string[]> {
@@ -117,7 +118,8 @@ async function jobTable(name: string, inputs: Record<string, Input>, offered: st
 
 console.log(`Node ${process.version} on ${cpus().length} cores of ${cpus()[0]?.model}.
 Times are ${COUNTS_CPU ? "CPU " : ""}seconds: medians of ${TARGET_ROUNDS} for the targets, and of ${ROUNDS} elsewhere. "A / B" is the usual size, and ten times that.
-Growth is the worst of any interface. MB is the highest peak of memory in Node and, after a comma, in the page's largest process.`);
+Growth is the worst of any interface. MB is the highest peak of memory in Node and, after a comma, in the page's largest process.
+The page is not given a folder of over 20,000 files.`);
 // This table comes first, as it also brings the files into the system's cache.
 await table(
   "Inputs",

@@ -10,6 +10,8 @@ import type { Given, GivenFile, GivenFolder } from "../messages.js";
 /** Each read is a round trip to the browser's own process. */
 const READ_SIZE = 4 << 20;
 const USUAL_LINE = 1 << 14;
+/** Reads that are under way together cost far less each, and so few files in a folder are as a rule all wanted. */
+const FEW_FILES = 16;
 
 /** A file or a folder, and its place in the tree. */
 export type Placed = (GivenFile | GivenFolder) & { path: string };
@@ -54,7 +56,9 @@ export async function place(given: readonly Given[]): Promise<Map<Given, Placed>
 
 async function slice(file: File, start: number, end: number): Promise<Uint8Array> {
   try {
-    return new Uint8Array(await file.slice(start, end).arrayBuffer());
+    // Making a slice is a round trip too.
+    const part = start === 0 && end >= file.size ? file : file.slice(start, end);
+    return new Uint8Array(await part.arrayBuffer()).subarray(0, end - start);
   } catch (error) {
     // A browser will not read a file that has changed since it was chosen.
     const isStale = error instanceof DOMException && /^(NotReadable|NotFound|Abort)Error$/.test(error.name);
@@ -110,7 +114,17 @@ function browserFile(path: string, file: File, onRead: (bytes: number) => void):
 }
 
 export function treeOf(placed: readonly Placed[], onRead: (bytes: number) => void): MemoryFiles {
-  const files = placed.flatMap(filesOf).map(([path, file]) => [path, browserFile(path, file, onRead)] as const);
+  const unread = new Map<string, EvidenceFile[]>();
+  const files = placed.flatMap(filesOf).map(([path, given]) => {
+    const file = browserFile(path, given, onRead);
+    const siblings = getOrAdd(unread, path.slice(0, path.lastIndexOf("/") + 1), () => []);
+    siblings.push(file);
+    async function head(): Promise<Uint8Array> {
+      if (siblings.length <= FEW_FILES) await Promise.allSettled(siblings.splice(0).map((one) => one.head()));
+      return file.head();
+    }
+    return [path, { ...file, head }] as const;
+  });
   const folders = placed.flatMap((one) =>
     one.kind === "folder" ? ["", ...(one.emptyFolders ?? [])].map((folder) => joinPath(one.path, folder)) : [],
   );
