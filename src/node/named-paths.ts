@@ -93,11 +93,17 @@ export const READER_FILES: ReaderFiles = {
   beside: (file, path) => (isAbsolute(path) ? path : join(dirname(file), path)),
 };
 
-export function liesInside(file: string, { tree, base, files }: Package): boolean {
-  if (tree !== DISK || !existsSync(file) || kindAt(file) !== "file") return false;
-  const path = relative(realpathSync.native(base || "."), realpathSync.native(file));
-  return (
-    files.includes(path.replaceAll(sep, "/")) ||
-    (isLitter({ name: basename(path), kind: "file" }) && !path.startsWith(`..${sep}`) && !isAbsolute(path))
-  );
+/** The test of whether a file of the reader's lies in a package. Where the file is, is looked up once. */
+export function insideTest(file: string): (pack: Package) => boolean {
+  if (!existsSync(file) || kindAt(file) !== "file") return () => false;
+  const real = realpathSync.native(file);
+  const name = basename(real);
+  const isUnlisted = isLitter({ name, kind: "file" });
+  return ({ tree, base, files }) => {
+    if (tree !== DISK || !(isUnlisted || files.some((own) => own.endsWith(name)))) return false;
+    const path = relative(realpathSync.native(base || "."), real);
+    return (
+      files.includes(path.replaceAll(sep, "/")) || (isUnlisted && !path.startsWith(`..${sep}`) && !isAbsolute(path))
+    );
+  };
 }

@@ -1,5 +1,6 @@
 import type { Host } from "../host/host.js";
 import type { Job, ProgressUnit } from "../host/jobs.js";
+import { getOrAdd } from "../report/collections.js";
 import { Refusal, usageError } from "../report/refusal.js";
 import type { Root } from "../source/folders.js";
 import type { LineBlock, Package, Tree } from "../source/tree.js";
@@ -7,7 +8,7 @@ import type { Session, Settings } from "../verify/settings.js";
 import { MOST_JOBS_BY_DEFAULT, Spreader } from "../verify/threads/spreader.js";
 import { DISK } from "./disk.js";
 import { NODE_HOST } from "./host.js";
-import { liesInside, rootAt } from "./named-paths.js";
+import { insideTest, rootAt } from "./named-paths.js";
 import { readRange } from "./ranges.js";
 
 export interface ThreadOptions {
@@ -23,6 +24,7 @@ export class NodeSession extends Spreader implements Session {
   readonly host: Host = NODE_HOST;
   readonly sharedTree: Tree = DISK;
   readonly progress: (unit: ProgressUnit, amount: number) => void;
+  private readonly insideTests: Map<string, (pack: Package) => boolean> = new Map();
   private lastTurn: number = process.uptime();
 
   constructor(
@@ -37,7 +39,7 @@ export class NodeSession extends Spreader implements Session {
   }
 
   liesInside(file: string, pack: Package): boolean {
-    return liesInside(file, pack);
+    return getOrAdd(this.insideTests, file, () => insideTest(file))(pack);
   }
 
   rootAt(path: string): Root {
