@@ -13,7 +13,9 @@ export const BUNDLE = "audit-attestation.bundle";
 export const LEDGER = "ledger.ndjson";
 /** These two show where a ledger has gone: the file that nono leaves beside it, and the folder that it keeps it in. */
 const LOCK = "ledger.lock";
-const HOME = /(?:^|\/)audit\/?$/;
+const HOME = /(?:^|[/\\])audit\/?$/;
+/** A path such as `.`, which does not say what its folder is called. */
+const NAMELESS = /(?:^|\/)\.\.?\/?$/;
 
 const MAY_BE_OURS = /^(?:audit-|session\.json|ledger\.(?:ndjson|lock))/;
 /** A log may be empty, or stop within this. */
@@ -55,7 +57,8 @@ export async function* sessionsIn({ tree, base }: Package, host: Host): AsyncGen
 /** Whether the folder has a ledger, or has had one. */
 async function isHomeOfLedger({ pack, entries, host }: FolderCandidate): Promise<boolean> {
   const hasTrace = entries.some(({ name }) => plainName(name) === LEDGER || name === LOCK);
-  if (!hasTrace && !HOME.test(pack.base)) return false;
+  const path = NAMELESS.test(pack.base) ? await pack.tree.targetOf(pack.base) : pack.base;
+  if (!hasTrace && !HOME.test(path ?? "")) return false;
   if (await has(pack, LEDGER, host)) return true;
   // nono begins the ledger when its first session ends.
   for await (const [, session] of sessionsIn(pack, host)) if (hasTrace || storedName(session, SUMMARY)) return true;
@@ -77,7 +80,10 @@ function mayBeOurs({ name, kind }: Entry): boolean {
 }
 
 export function claimFolder(folder: FolderCandidate): Detection | Promise<Detection> {
-  return folder.entries.some(mayBeOurs) || HOME.test(folder.pack.base) ? claimByContent(folder) : undefined;
+  const { entries, pack } = folder;
+  return entries.some(mayBeOurs) || HOME.test(pack.base) || NAMELESS.test(pack.base)
+    ? claimByContent(folder)
+    : undefined;
 }
 
 /** A file outside a session's folder, or under another name. */

@@ -244,7 +244,8 @@ describe("a ledger", () => {
 
   it("is missed in a folder named audit once a session has ended, unless the sessions are given", async () => {
     const home = `${folderOf(inFolder("audit", without(audit, /^ledger/)))}/audit`;
-    expect((await verdictsOf(home))[4]).toBe("log.session-unlisted");
+    for (const path of [home, `${home}/.`, `${home}/one/..`])
+      expect((await verdictsOf(path))[4]).toBe("log.session-unlisted");
     expect((await verify([`${home}/one`, `${home}/two`])).exit_code).toBe(0);
     const running = await verify(folderOf({ [`audit/one/${LOG}`]: good[LOG] }));
     expect(running.subjects.map(({ kind }) => kind)).toEqual(["log"]);
