@@ -1,4 +1,5 @@
 /** One call of a command over many subjects: finds them, and has each checked on whichever thread is free. */
+import type { Part } from "../evidence/parts.js";
 import type { Report, SubjectReport } from "../report/types.js";
 import type { Root } from "../source/folders.js";
 import { Account } from "./account.js";
@@ -14,6 +15,8 @@ export interface Takers<Extra> {
   /** Called in an order that no thread's speed changes. */
   subject(report: SubjectReport, extra: Extra | undefined): void;
   loose?(place: Place): void;
+  /** A further copy of a disclosure, which is in no subject's report. */
+  spare?(part: Part): void;
 }
 
 export async function checkAll<Extra>(
@@ -83,7 +86,7 @@ export async function checkAll<Extra>(
     await ("refusal" in place ? subject(place) : each([place]));
   }
   await each(waiting);
-  for await (const result of held.settle()) add(result);
+  for await (const result of held.settle(takers.spare)) add(result);
   roots.reportEmpty();
 }
 

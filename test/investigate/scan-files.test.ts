@@ -100,6 +100,21 @@ it("a disclosure is scanned both as it is written and as it decodes, with its re
     expect(findingsOf(report).map(({ field }) => field)).toEqual(["note", "payload_b64.header"]);
 });
 
+it.each([
+  ["a.json", "b.json", "exhibit"],
+  ["b.json", "a.json", "exhibit"],
+  ["a.json", "record/disclosure.json", "record/exhibit"],
+])("a second copy of a disclosure is scanned too: %s beside %s", async (noted, plain, exhibit) => {
+  const files = under(recordId(1), evidenceDirectory([{ content: {} }]));
+  const copy = JSON.stringify({ ...JSON.parse(files["disclosure.json"]), note: TOKEN });
+  const folder = folderOf({
+    [`${exhibit}/evidence.json`]: files["exhibit/evidence.json"],
+    [plain.includes("/") ? plain : `sent/${plain}`]: files["disclosure.json"],
+    [`sent/${noted}`]: copy,
+  });
+  expect((await scan(folder)).exit_code).toBe(5);
+});
+
 it("the name of a disclosure that lies apart is scanned", async () => {
   const files = under(recordId(1), evidenceDirectory([{ content: {} }]));
   const disclosure = fileOf(files["disclosure.json"], `${TOKEN}.json`);

@@ -3,19 +3,18 @@ import { worse } from "../../report/exit-code.js";
 import { asRefusal } from "../../report/refusal.js";
 import type { SubjectReport } from "../../report/types.js";
 import type { Root } from "../../source/folders.js";
-import { joinPath } from "../../source/tree.js";
+import { bytesFile, joinPath } from "../../source/tree.js";
 import { Account } from "../../verify/account.js";
 import { CODES } from "../../verify/catalogue.js";
 import type { Checked } from "../../verify/check-subject.js";
 import { type Conclusion, concludeUnreadable } from "../../verify/conclude.js";
 import { holdsOnePart } from "../../verify/pairing/among.js";
-import type { Place } from "../../verify/search/found.js";
 import { type SearchJob, searchJob } from "../../verify/search/job.js";
 import type { Session, Settings } from "../../verify/settings.js";
 import type { Investigation } from "../../verify/single.js";
 import { checkAll } from "../../verify/verification.js";
 import { Listing, type ScanFinding, type Unscanned } from "./listing.js";
-import { scanSubject, sweep } from "./subject.js";
+import { scanSubject, sweep, type Target } from "./subject.js";
 
 export { scanMembers } from "./subject.js";
 
@@ -85,7 +84,7 @@ function reportUnscanned(unscanned: readonly Unscanned[], folder: string, { find
 }
 
 /** They come last, so that every subject's canaries are known. */
-async function scanLoose(places: readonly Place[], account: Account, session: Session): Promise<ScanReport["loose"]> {
+async function scanLoose(targets: readonly Target[], account: Account, session: Session): Promise<ScanReport["loose"]> {
   const listing = new Listing();
   const scan = {
     format: null,
@@ -93,19 +92,17 @@ async function scanLoose(places: readonly Place[], account: Account, session: Se
     forbidden: session.settings.forbidden,
     allow: undefined,
   };
-  for (const { tree, base, path, key } of places) {
-    const name = key || path.slice(path.lastIndexOf("/") + 1);
-    listing.add(await sweep([{ file: path, name, open: () => tree.file(base) }], scan, session));
-  }
+  for (const target of targets) listing.add(await sweep([target], scan, session));
   reportUnscanned(listing.unscanned, "", account);
-  return { files: places.length, findings: listing.findings, omitted: listing.omitted };
+  return { files: targets.length, findings: listing.findings, omitted: listing.omitted };
 }
 
 export async function scanRoots(roots: readonly Root[], session: Session): Promise<ScanReport> {
   const account = new Account(session);
   const subjects: SubjectReport[] = [];
   const scanned: Scanned[] = [];
-  const places: Place[] = [];
+  const targets: Target[] = [];
+  const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
   await checkAll(roots, scanJob, account, session, {
     subject(report, result): void {
       const { unscanned, ...found } = result!;
@@ -113,10 +110,12 @@ export async function scanRoots(roots: readonly Root[], session: Session): Promi
       scanned.push({ ...found, path: report.path });
       reportUnscanned(unscanned, report.folder ?? report.path, account);
     },
-    loose: (place) => places.push(place),
+    loose: ({ tree, base, path, key }) =>
+      targets.push({ file: path, name: key || nameOf(path), open: () => tree.file(base) }),
+    spare: ({ name, bytes }) => targets.push({ file: name, name: nameOf(name), open: () => bytesFile(name, bytes) }),
   });
-  const loose = await scanLoose(places, account, session);
-  const head = account.finish(places.length === 0);
+  const loose = await scanLoose(targets, account, session);
+  const head = account.finish(targets.length === 0);
   const isExposed = [loose, ...scanned].some(({ findings }) => findings.length > 0);
   const own = {
     schema: "evidence-scan/1",

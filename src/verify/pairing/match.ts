@@ -77,3 +77,10 @@ export function match(offers: readonly Offer[], unread: number): Matching {
 export function withParts(located: Located, parts: readonly Part[]): Located {
   return { ...located, subject: { ...located.subject, parts } };
 }
+
+/** The parts that no subject was given: each repeats one that was, or one that its subject has beside it. */
+export function spareParts({ partsFor, replaced }: Matching): Part[] {
+  const strays = [...replaced.values()].flat().flatMap(({ subject }) => subject.parts!);
+  const given = new Set([...partsFor.values(), strays].flat());
+  return [...replaced.keys()].flatMap(({ parts }) => parts.filter((part) => !given.has(part)));
+}

@@ -35,11 +35,13 @@ export class Waiting<Extra> {
   }
 
   /** The final results of all that was held. A subject is checked again only if a part came for it. */
-  async *settle(): AsyncGenerator<Result<Extra>> {
+  async *settle(takeSpare?: (part: Part) => void): AsyncGenerator<Result<Extra>> {
     if (this.held.size === 0) return;
     const { job, session, held } = this;
-    const { match, withParts } = await import("./match.js");
-    const { partsFor, replaced } = match(this.offers, this.unread);
+    const { match, spareParts, withParts } = await import("./match.js");
+    const matching = match(this.offers, this.unread);
+    const { partsFor, replaced } = matching;
+    if (takeSpare) for (const part of spareParts(matching)) takeSpare(part);
     const check = async (found: Found): Promise<Result<Extra>> => (await resultOf(found, job.task, session)).result;
 
     const again = new Map<Place, Map<string, readonly Part[]>>();
