@@ -14,6 +14,7 @@ const step = fc.record({
     "cancel",
     "retry",
     "content",
+    "more-actions",
     "answer",
   ),
   pick: fc.nat(),
@@ -42,7 +43,8 @@ it("a result is only ever that of the list as it stands, however late its answer
         if (state.question && !asked.includes(state.question)) asked.push(state.question);
         if (state.outcome.type !== "result") continue;
         results++;
-        const standing = { given: state.entries.map((entry) => entry.given), showsContent: state.showsContent };
+        const { entries, showsContent, mostActions } = state;
+        const standing = { given: entries.map((entry) => entry.given), showsContent, mostActions };
         expect(state.outcome.view.question).toEqual(standing);
       }
     }),
