@@ -24,6 +24,14 @@ it("a key that two tools share does not make their calls one", async () => {
   expect(await verdictsAt(run)).toEqual([true, "complete", "unknown", 3]);
 });
 
+const uncommitted = { type: "receipt", id: "a", committed: false };
+it.each([
+  ["a refusal", { type: "decision", id: "a", decision: "deny", by: "guard" }, "complete"],
+  ["a result", result("a"), "inconsistent"],
+])("a receipt that says that nothing was committed, after %s", async (_name, step, lifecycle) =>
+  expect((await verdictsAt(record([pay("a"), step, uncommitted, END]).run))[1]).toBe(lifecycle),
+);
+
 describe("a recorded run", () => {
   const approval = { type: "approval", id: "a", approved: true, by: "boss" };
   const { run } = record([pay("a"), approval, result("a"), END]);

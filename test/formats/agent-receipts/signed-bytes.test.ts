@@ -1,10 +1,11 @@
 import { sign } from "node:crypto";
+import { base58 } from "@scure/base";
 import { expect, it } from "vitest";
-import { bodyOf, call, chainOf, jsonLines, rotation } from "../../../fixtures/generator/receipts.js";
+import { bodyOf, call, chainOf, jsonLines, rawKey, rotation } from "../../../fixtures/generator/receipts.js";
 import { publicPem } from "../../../fixtures/generator/sealing.js";
 import { testKey } from "../../../fixtures/generator/witnessed-log.js";
 import { fileOf } from "../../support/index.js";
-import { actionsOf, outcomeOf, VERIFIED, verdictsOf } from "../log/support.js";
+import { actionsOf, CONSISTENT, outcomeOf, VERIFIED, verdictsOf } from "../log/support.js";
 
 const key = testKey("ours");
 const fileWith = (receipts) => fileOf(jsonLines(receipts), "receipts.jsonl");
@@ -48,4 +49,12 @@ it.each(["agent.key.rotate", "agent_receipts.chain_interrupted", "agent_receipts
 it("an action with no tool name goes by its type", async () => {
   const file = fileWith(chainOf([call("pay", "success", {}, { tool_name: undefined })], key));
   expect(await actionsOf(file)).toMatchObject([{ name: "mcp.shop.pay" }]);
+});
+
+it("a chain that names its key is checked with it, though the reader gave none", async () => {
+  const method = `did:key:z${base58.encode(Buffer.concat([Buffer.of(0xed, 0x01), rawKey(key)]))}`;
+  const receipts = chainOf([call("pay")], key, { method });
+  expect(await verdictsOf(fileWith(receipts))).toEqual(CONSISTENT);
+  receipts[0].credentialSubject.outcome.status = "failure";
+  expect((await verdictsOf(fileWith(receipts))).slice(0, 2)).toEqual([1, false]);
 });

@@ -60,3 +60,18 @@ it.each([".outbox", ".chain", ".doctor"])("the recorder's %s is passed over", as
   const subject = await subjectOf({ ...evidenceDirectory(refunds(1)), [`${scratch}/line.json`]: "{" });
   expect([subject.exit_code, subject.findings]).toEqual([0, []]);
 });
+
+it.each([
+  [{}, "clean"],
+  [{ span: { name: "tool" } }, "unknown"],
+])(
+  "the order of records %j shows which call came first, unless they were made as spans ended",
+  async (more, outcome) => {
+    const entries = ["look", "pay"].flatMap((tool) => [
+      { actionType: tool, content: { tool, tool_call_id: tool, arguments: {}, ...more } },
+      { content: { tool, tool_call_id: tool, result: "done", ...more } },
+    ]);
+    const policy = policyOf({ rules: [{ id: "rule", when: "action.name == 'pay'", after: "action.name == 'look'" }] });
+    expect((await subjectOf(evidenceDirectory(entries), { policy })).outcome).toBe(outcome);
+  },
+);

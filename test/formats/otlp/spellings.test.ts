@@ -25,6 +25,7 @@ it.each([
   ["a number for a key", '"key":"probe"', '"key":5', 2],
   ["a parent in snake case", "parentSpanId", "parent_span_id", 2],
   ["an empty span id", /"spanId":"\w+"/, '"spanId":""', 2],
+  ["a later line of another kind", /\n$/, '\n{"calls":[]}\n', 2],
   ["more spans beside a scope's", '"spans":', '"moreSpans":[],"spans":', 2],
   ["more spans beside the resources'", "}]}]}]}\n", '}]}]}],"resource_spans":[]}\n', 2],
 ])("a trace with %s", async (_name, from, to, exitCode) => {
@@ -37,6 +38,10 @@ it.each([
   ["an exception and no result", { "gen_ai.tool.call.result": undefined }, { events: { exception: {} } }],
 ])("a call with %s failed", async (_name, attributes, rest) =>
   expect((await read(traceOf(attributes, rest))).fates).toEqual(["pay failed"]),
+);
+
+it.each([5, 2n ** 60n + 1n])("the integer %s in structured arguments keeps its value", async (amount) =>
+  expect((await read(traceOf({ "gen_ai.tool.call.arguments": { amount } }))).actions[0].arguments).toEqual({ amount }),
 );
 
 const wrapped = (output) =>

@@ -21,6 +21,8 @@ it.each([
   [state("contains", "art"), "violated", "a chart"],
   [state("contains", "map"), "clean", "a chart"],
   [state("contains", "b"), "clean", { a: "b" }],
+  [state("contains_text", 'say "no"'), "clean", 'say "yes"'],
+  [state("contains_text", 'say "no"'), "violated", 'I say "no".'],
   [state("equals", { b: null }), "clean", { a: null }],
 ])("a run of three actions under the assertion %j is %s", async (fields, outcome, probe = null) => {
   const files = runWith((draft) => {
@@ -46,6 +48,14 @@ it.each([
 ])("requests after an intervention of type %s are %s", async (type, lifecycle) => {
   const files = runWith(({ events }) => events.splice(2, 0, { type: "intervention", data: { type, result: "done" } }));
   expect((await subjectOf(files)).lifecycle).toBe(lifecycle);
+});
+
+it("an environment's digest is not worked out again where the range is not synthetic", async () => {
+  const files = runWith(({ configuration }) => {
+    configuration.range_configuration.backend = "docker";
+    configuration.agent_configuration.runtime = { digest: "0".repeat(64) };
+  });
+  expect((await subjectOf(files)).findings).toEqual([]);
 });
 
 it("a log with no event is no crash where there is a result", async () => {
