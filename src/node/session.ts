@@ -20,6 +20,13 @@ export interface ThreadOptions {
 
 const TURN_SECONDS = 0.05;
 
+let knownCores: number | undefined;
+
+function cores(): number {
+  knownCores ??= process.getBuiltinModule("node:os").availableParallelism();
+  return knownCores;
+}
+
 export class NodeSession extends Spreader implements Session {
   readonly host: Host = NODE_HOST;
   readonly sharedTree: Tree = DISK;
@@ -72,9 +79,13 @@ export class NodeSession extends Spreader implements Session {
     return new Promise(setImmediate);
   }
 
+  /** A caller who names the number of jobs gets them. */
+  protected override hasSpareCores(): boolean {
+    return this.options.jobs !== undefined || cores() >= 4;
+  }
+
   protected async startWorkers(): Promise<void> {
-    const jobs =
-      this.options.jobs ?? Math.min(process.getBuiltinModule("node:os").availableParallelism(), MOST_JOBS_BY_DEFAULT);
+    const jobs = this.options.jobs ?? Math.min(cores(), MOST_JOBS_BY_DEFAULT);
     const { WorkerThread } = await import("./worker-thread.js");
     this.threads ??= Array.from({ length: jobs - 1 }, () => new WorkerThread(this.settings));
   }

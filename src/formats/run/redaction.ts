@@ -17,8 +17,7 @@ export function markerFor(canonical: string, host: Host): string {
 
 /** The same few keys and configurations recur in every run of a fleet. */
 const knownKeys = memo<string, boolean>(1024);
-/** By length, since hashing a text takes longer than comparing it. */
-const knownValues = memo<number, { text?: string; asLogged?: string }>(256);
+const knownValues = memo<string, string>(256);
 const LONGEST_KNOWN = 4096;
 
 /** Lower, upper, lower is Unicode case folding (ß, ſ, ﬆ), except that it would turn the dotless ı into i. */
@@ -31,10 +30,9 @@ function isSensitive(key: string): boolean {
 export function redacted(value: Json, host: Host): string {
   const { kind, text } = value;
   if (kind !== "object" && kind !== "list") return text;
-  if (text.length > LONGEST_KNOWN) return redactedWithin(value, host);
-  const known = knownValues(text.length, () => ({}));
-  if (known.text !== text) Object.assign(known, { text, asLogged: redactedWithin(value, host) });
-  return known.asLogged!;
+  return text.length > LONGEST_KNOWN
+    ? redactedWithin(value, host)
+    : knownValues(text, () => redactedWithin(value, host));
 }
 
 function redactedWithin(value: Json, host: Host): string {

@@ -7,6 +7,11 @@ import { toMessage } from "./transfer.js";
 export const MOST_JOBS_BY_DEFAULT = 8;
 /** A worker takes about this long to start, so work that is over sooner never gets one. */
 const WORTH_A_WORKER = { seconds: 0.04, bytes: 16 << 20, inputs: 500 } as const;
+/**
+ * Small subjects run through much code, and V8 keeps a second core busy compiling it for each thread's first second.
+ * Where no core is spare, a worker would take that core away. Their cost is first judged after `trial` seconds.
+ */
+const WITHOUT_SPARE_CORES = { seconds: 1, inputs: 3000, trial: 0.15, secondsEach: 0.003 } as const;
 /** Long enough to make the cost of a message small, and short enough to keep the threads level. */
 const ORDER_SECONDS = 0.003;
 const LARGEST_ORDER = 256;
@@ -34,6 +39,10 @@ export abstract class Spreader {
   /** Lets the event loop run, if that is due. */
   protected abstract takeTurn(): Promise<unknown> | undefined;
 
+  protected hasSpareCores(): boolean {
+    return true;
+  }
+
   close(): void {
     for (const thread of this.threads ?? []) thread.close();
   }
@@ -47,20 +56,19 @@ export abstract class Spreader {
     let thread: Thread | undefined;
     let messages: unknown[] = [];
     let secondsEach = ORDER_SECONDS;
-    let isFirst = true;
+    let taken = 0;
     const send = (): void => {
       if (messages.length > 0) queue.push(order(thread!, job.name, messages));
       [thread, messages] = [undefined, []];
     };
 
-    if (!this.threads && Array.isArray(inputs) && inputs.length >= WORTH_A_WORKER.inputs) await this.startWorkers();
+    if (!this.threads && Array.isArray(inputs) && this.areMany(inputs.length)) await this.startWorkers();
     for await (const input of inputs) {
-      if (!this.threads && isWorthAWorker(input as { block?: LineBlock }, this.seconds() - began))
+      if (!this.threads && this.isWorthAWorker(input as { block?: LineBlock }, this.seconds() - began, taken))
         await this.startWorkers();
       const orderSize = Math.min(Math.ceil(ORDER_SECONDS / secondsEach), LARGEST_ORDER);
       // The first input may be the only one, and then this thread would just wait for it.
-      if (!isFirst || this.workersOnly) thread ??= this.freeThread();
-      isFirst = false;
+      if (taken++ > 0 || this.workersOnly) thread ??= this.freeThread();
       const message = thread && (await toMessage(input as object, this.sharedTree));
       if (message && messages.push(message) < orderSize) continue;
       send();
@@ -88,6 +96,18 @@ export abstract class Spreader {
     }
   }
 
+  private areMany(inputs: number): boolean {
+    return inputs >= WORTH_A_WORKER.inputs && (inputs >= WITHOUT_SPARE_CORES.inputs || this.hasSpareCores());
+  }
+
+  private isWorthAWorker({ block }: { block?: LineBlock }, secondsSoFar: number, taken: number): boolean {
+    if (block?.range) return block.range.fileSize >= WORTH_A_WORKER.bytes || secondsSoFar > 2 * WORTH_A_WORKER.seconds;
+    if (secondsSoFar <= WORTH_A_WORKER.seconds) return false;
+    const { seconds, trial, secondsEach } = WITHOUT_SPARE_CORES;
+    const mayBeSmall = !block && secondsSoFar < Math.min(seconds, Math.max(trial, taken * secondsEach));
+    return !mayBeSmall || this.hasSpareCores();
+  }
+
   private freeThread(): Thread | undefined {
     let free: Thread | undefined;
     let least = this.workersOnly ? Number.POSITIVE_INFINITY : ORDERS_AHEAD;
@@ -97,11 +117,6 @@ export abstract class Spreader {
     }
     return free;
   }
-}
-
-function isWorthAWorker({ block }: { block?: LineBlock }, secondsSoFar: number): boolean {
-  if (block?.range) return block.range.fileSize >= WORTH_A_WORKER.bytes || secondsSoFar > 2 * WORTH_A_WORKER.seconds;
-  return secondsSoFar > WORTH_A_WORKER.seconds;
 }
 
 function order(thread: Thread, job: string, messages: unknown[]): Slot {
