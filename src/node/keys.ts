@@ -1,4 +1,4 @@
-import { createPublicKey, generateKeyPairSync, type KeyObject, sign } from "node:crypto";
+import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign } from "node:crypto";
 import { LIMITS, tooLarge } from "../report/limits.js";
 import { count } from "../report/phrases.js";
 import { usageError } from "../report/refusal.js";
@@ -31,18 +31,23 @@ function keyIdOf(privateKey: KeyObject): string {
   return NODE_HOST.sha256(publicKey.export({ type: "spki", format: "der" }));
 }
 
+/** As text: Node deadlocks if it collects the job that made a key object while that key is being exported as a JWK. */
+function generatePems(type: KeyType): { privateKey: string; publicKey: string } {
+  const privateKeyEncoding = { type: "pkcs8", format: "pem" } as const;
+  const publicKeyEncoding = { type: "spki", format: "pem" } as const;
+  return type === "p256"
+    ? generateKeyPairSync("ec", { namedCurve: "P-256", privateKeyEncoding, publicKeyEncoding })
+    : generateKeyPairSync("ed25519", { privateKeyEncoding, publicKeyEncoding });
+}
+
 /** Writes NAME.pem, which only its owner can read, and NAME.pub. Neither may exist. */
 export function writeKeyPair(name: string, type: KeyType = "ed25519"): KeyFiles {
   const stem = name.replace(/\.(pem|pub)$/, "");
-  const { privateKey, publicKey } =
-    type === "p256" ? generateKeyPairSync("ec", { namedCurve: "P-256" }) : generateKeyPairSync("ed25519");
-  const files = { privateKey: `${stem}.pem`, publicKey: `${stem}.pub`, keyId: keyIdOf(privateKey) };
+  const { privateKey, publicKey } = generatePems(type);
+  const files = { privateKey: `${stem}.pem`, publicKey: `${stem}.pub`, keyId: keyIdOf(createPrivateKey(privateKey)) };
   requireAbsent(files.publicKey);
-  writeAtomically(files.privateKey, privateKey.export({ type: "pkcs8", format: "pem" }), {
-    mode: 0o600,
-    durable: true,
-  });
-  writeAtomically(files.publicKey, publicKey.export({ type: "spki", format: "pem" }), { durable: true });
+  writeAtomically(files.privateKey, privateKey, { mode: 0o600, durable: true });
+  writeAtomically(files.publicKey, publicKey, { durable: true });
   return files;
 }
 

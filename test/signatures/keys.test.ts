@@ -1,8 +1,9 @@
-import { createPublicKey, generateKeyPairSync } from "node:crypto";
+import { createPublicKey } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { issue, party } from "../../fixtures/generator/certificates.js";
 import { pem } from "../../fixtures/generator/der.js";
+import { newKeyPair } from "../../fixtures/generator/key-pair.js";
 import { testKey } from "../../fixtures/generator/witnessed-log.js";
 import { NODE_HOST as host } from "../../src/node/host.js";
 import { readSigningKey } from "../../src/node/keys.js";
@@ -17,7 +18,7 @@ const [seed, point] = [jwk.d, jwk.x].map((part) => Buffer.from(part, "base64url"
 const spki = createPublicKey(key).export({ type: "spki", format: "der" });
 const pkcs8 = key.export({ type: "pkcs8", format: "der" });
 const KEY_ID = host.sha256(spki);
-const ec = generateKeyPairSync("ec", { namedCurve: "P-384" });
+const ec = newKeyPair("ec", { namedCurve: "P-384" });
 const holder = party("Holder");
 const certificate = issue(holder, holder).der;
 
@@ -140,7 +141,7 @@ describe("a private key", () => {
 });
 
 describe("a P-256 key", () => {
-  const pair = generateKeyPairSync("ec", { namedCurve: "P-256" });
+  const pair = newKeyPair("ec", { namedCurve: "P-256" });
   const der = pair.publicKey.export({ type: "spki", format: "der" });
   const webKey = pair.privateKey.export({ format: "jwk" });
   const blob = strings("ecdsa-sha2-nistp256", "nistp256", der.subarray(-65));

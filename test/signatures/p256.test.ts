@@ -1,13 +1,14 @@
-import { generateKeyPairSync, sign } from "node:crypto";
+import { sign } from "node:crypto";
 import { p256 } from "@noble/curves/nist.js";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { newKeyPair } from "../../fixtures/generator/key-pair.js";
 import { NODE_HOST } from "../../src/node/host.js";
 import { verifyP256 } from "../../src/signatures/p256.js";
 import { WEB_HOST } from "../../src/web/host.js";
 import { runs } from "../support/index.js";
 
-const { privateKey, publicKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+const { privateKey, publicKey } = newKeyPair("ec", { namedCurve: "P-256" });
 const point = new Uint8Array(publicKey.export({ type: "spki", format: "der" }).subarray(-65));
 const message = Buffer.from("what was signed");
 const signed = (dsaEncoding) => sign("sha256", message, { key: privateKey, dsaEncoding });

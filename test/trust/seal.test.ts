@@ -1,9 +1,9 @@
-import { generateKeyPairSync } from "node:crypto";
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { replacing } from "../../fixtures/generator/all.js";
 import { without } from "../../fixtures/generator/cloud-proof.js";
+import { newKeyPair } from "../../fixtures/generator/key-pair.js";
 import { inFolder } from "../../fixtures/generator/python-json.js";
 import { envelope, publicPem, statementOf } from "../../fixtures/generator/sealing.js";
 import { stamp } from "../../fixtures/generator/timestamp-authority.js";
@@ -113,12 +113,12 @@ describe("seal", () => {
 
   it("names what is wrong with a key", async () => {
     await expect(sealOf(run, { key: sealers[0] })).rejects.toThrow(/not a private key/);
-    await expect(
-      sealOf(run, { key: pem(generateKeyPairSync("ec", { namedCurve: "P-384" }).privateKey) }),
-    ).rejects.toThrow(/neither an Ed25519 nor an ECDSA P-256 key/);
+    await expect(sealOf(run, { key: pem(newKeyPair("ec", { namedCurve: "P-384" }).privateKey) })).rejects.toThrow(
+      /neither an Ed25519 nor an ECDSA P-256 key/,
+    );
     await expect(subjectOf(run, { seal: sealed, sealers: [key] })).rejects.toThrow(/is a private key/);
     await expect(
-      subjectOf(run, { seal: sealed, sealers: [fileOf(publicPem(generateKeyPairSync("x25519").privateKey))] }),
+      subjectOf(run, { seal: sealed, sealers: [fileOf(publicPem(newKeyPair("x25519").privateKey))] }),
     ).rejects.toThrow(/neither an Ed25519 nor an ECDSA P-256 key/);
   });
 

@@ -1,5 +1,7 @@
 /** One of each kind of credential that scan knows. All are made here, so that no file of the project holds one. */
-import { createHash, generateKeyPairSync } from "node:crypto";
+
+import { createHash } from "node:crypto";
+import { newKeyPair } from "../../fixtures/generator/key-pair.js";
 
 /** Letters and digits that look random, and are the same each time. */
 export const noise = (length, seed = "") =>
@@ -18,10 +20,10 @@ const armoured = (label, body, dashes = "-----") =>
   `${dashes}BEGIN ${label}${[...dashes].reverse().join("")}\n${body}\n${dashes}END ${label}${[...dashes].reverse().join("")}\n`;
 
 export const KEYS = {
-  ed25519: generateKeyPairSync("ed25519").privateKey,
-  ec: generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey,
-  p384: generateKeyPairSync("ec", { namedCurve: "P-384" }).privateKey,
-  rsa: generateKeyPairSync("rsa", { modulusLength: 1024 }).privateKey,
+  ed25519: newKeyPair("ed25519").privateKey,
+  ec: newKeyPair("ec", { namedCurve: "P-256" }).privateKey,
+  p384: newKeyPair("ec", { namedCurve: "P-384" }).privateKey,
+  rsa: newKeyPair("rsa", { modulusLength: 1024 }).privateKey,
 };
 
 /** Each sample is a text, and a part of it that must never be printed. */
