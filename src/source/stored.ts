@@ -94,6 +94,11 @@ export async function documentOf(pack: Package, name: string, host: Host): Promi
 }
 
 /** Most documents are small JSON that is stored as it is, and waiting for one costs more than reading it. */
+export function smallJsonOf(file: EvidenceFile): Uint8Array | undefined {
+  const bytes = file.atHand?.();
+  return bytes?.[0] === Byte.OpenObject && !packagingOf(bytes) ? bytes : undefined;
+}
+
 function ofDocument(
   pack: Package,
   name: string,
@@ -102,10 +107,7 @@ function ofDocument(
 ): Uint8Array | undefined | Promise<Uint8Array> {
   const stored = storedName(pack, name) ?? name;
   const file = fileOf(pack, stored);
-  const bytes = file?.atHand?.();
-  return bytes?.[0] === Byte.OpenObject && !packagingOf(bytes)
-    ? bytes
-    : file && contentOf(file, stored, host).then(read);
+  return file && (smallJsonOf(file) ?? contentOf(file, stored, host).then(read));
 }
 
 /** The first bytes of `documentOf`. */

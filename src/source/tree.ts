@@ -76,6 +76,10 @@ export function joinPath(folder: string, name: string): string {
   return folder === "" || name === "" || folder.endsWith("/") ? folder + name : `${folder}/${name}`;
 }
 
+export function lastName(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
 export function byName(a: Entry, b: Entry): number {
   return ascending(a.name, b.name);
 }

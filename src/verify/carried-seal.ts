@@ -1,7 +1,7 @@
 import { CARRIED_SEAL } from "../evidence/handover.js";
 import { LIMITS } from "../report/limits.js";
 import { parseEnvelope } from "../signatures/dsse.js";
-import { documentOf } from "../source/stored.js";
+import { bytesOf } from "../source/stored.js";
 import type { Package } from "../source/tree.js";
 import type { GivenSeal } from "../trust/seal/check-seals.js";
 import type { Session } from "./settings.js";
@@ -10,6 +10,6 @@ import type { Session } from "./settings.js";
 export async function carriedSeal(pack: Package, { settings, host }: Session): Promise<GivenSeal | undefined> {
   const { seals, log_policy, timestamp_roots } = settings.checkedAgainst;
   if (seals !== null || log_policy !== null || timestamp_roots.length > 0) return undefined;
-  const bytes = await (await documentOf(pack, CARRIED_SEAL, host))?.read(LIMITS.seal);
+  const bytes = await bytesOf(pack, CARRIED_SEAL, LIMITS.seal, host);
   return bytes && { file: CARRIED_SEAL, envelope: parseEnvelope(bytes, CARRIED_SEAL, host), unchecked: [] };
 }

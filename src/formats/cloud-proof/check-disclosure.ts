@@ -8,12 +8,12 @@ import type { Findings } from "../../report/findings.js";
 import { LIMITS } from "../../report/limits.js";
 import { count, listed } from "../../report/phrases.js";
 import { Refusal } from "../../report/refusal.js";
-import { documentOf } from "../../source/stored.js";
+import { bytesOf } from "../../source/stored.js";
 import type { Package } from "../../source/tree.js";
 import { commitmentTo, parseDisclosure } from "./disclosure.js";
 
 export async function partOf(pack: Package, name: string, host: Host): Promise<Part> {
-  const bytes = await (await documentOf(pack, name, host))!.read(LIMITS.document);
+  const bytes = (await bytesOf(pack, name, LIMITS.document, host))!;
   const disclosure = parseDisclosure(bytes, name, host);
   return { name, bytes, commitment: disclosure instanceof Malformed ? undefined : commitmentTo(disclosure, host) };
 }

@@ -4,7 +4,7 @@ import type { CheckId } from "../../report/checks.js";
 import { LIMITS } from "../../report/limits.js";
 import { usageError } from "../../report/refusal.js";
 import { plainName } from "../../source/stored.js";
-import { fileOf } from "../../source/tree.js";
+import { fileOf, lastName } from "../../source/tree.js";
 import { loneActions } from "./actions.js";
 import { checkAgreement, reportsRupture } from "./agreement.js";
 import { isScratch } from "./documents.js";
@@ -17,9 +17,7 @@ export const RECORD_CHECKS: readonly CheckId[] = ["documents", "commitment", "ex
 export const VENDOR_PROOF_SKIPPED: string = `the inclusion proof, checkpoint, cosignatures and timestamp are not implemented here; the vendor's command is: ${VENDOR_COMMAND}`;
 
 export function uncoveredFiles(files: readonly string[], { present }: RecordDocuments): string[] {
-  return files.filter(
-    (file) => !present.has(file) && !present.has(plainName(file)) && !isScratch(file.slice(file.lastIndexOf("/") + 1)),
-  );
+  return files.filter((file) => !present.has(file) && !present.has(plainName(file)) && !isScratch(lastName(file)));
 }
 
 /** An exhibit comes with a policy.json. Wherever the reader has put that since, it is no source of trust. */

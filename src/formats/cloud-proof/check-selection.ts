@@ -12,7 +12,7 @@ import { Findings } from "../../report/findings.js";
 import { LIMITS } from "../../report/limits.js";
 import { brief, count } from "../../report/phrases.js";
 import { Refusal, usageError } from "../../report/refusal.js";
-import { documentOf, plainName } from "../../source/stored.js";
+import { bytesOf, plainName } from "../../source/stored.js";
 import { joinPath, type Package } from "../../source/tree.js";
 import { sealableHandover } from "./binding.js";
 import { RECORD_CHECKS } from "./check-record.js";
@@ -27,7 +27,7 @@ const SELECTION_CHECKS: readonly CheckId[] = [...RECORD_CHECKS, "selection", "pa
 type List = HandoverList & { records: string[] };
 
 async function readList(pack: Package, host: Host): Promise<List> {
-  const parsed = parsePlain(await (await documentOf(pack, HANDOVER_LIST, host))!.read(LIMITS.document), HANDOVER_LIST);
+  const parsed = parsePlain((await bytesOf(pack, HANDOVER_LIST, LIMITS.document, host))!, HANDOVER_LIST);
   const schema = (parsed as { schema?: unknown } | null)?.schema;
   if (typeof schema === "string" && schema !== HANDOVER_SCHEMA)
     throw new Refusal(

@@ -4,7 +4,7 @@ import type { Host } from "../../host/host.js";
 import { decodeText } from "../../json/bytes.js";
 import { Refusal, usageError } from "../../report/refusal.js";
 import { packageOf } from "../../source/folders.js";
-import { documentOf, plainName, storedName } from "../../source/stored.js";
+import { headOf, plainName, storedName } from "../../source/stored.js";
 import { type Entry, joinPath, type Package } from "../../source/tree.js";
 
 export const LOG = "audit-events.ndjson";
@@ -30,7 +30,7 @@ const SIGNS: Readonly<Record<string, RegExp>> = {
 
 async function has(pack: Package, name: string, host: Host): Promise<boolean> {
   try {
-    const head = await (await documentOf(pack, name, host))?.head();
+    const head = await headOf(pack, name, host);
     if (!head) return false;
     // Without its NUL bytes, UTF-16 is recognised too, and the check says how to mend it.
     const text = decodeText(head).replaceAll("\0", "");

@@ -1,18 +1,11 @@
 import type { Workplace } from "../../host/jobs.js";
-import { Byte } from "../../json/bytes.js";
 import { Malformed } from "../../json/document.js";
 import { LIMITS, tooDeep } from "../../report/limits.js";
 import { isIndented, wholeDocuments } from "../../source/documents.js";
-import { wholeLines } from "../../source/lines.js";
+import { eachLine, wholeLines } from "../../source/lines.js";
 import type { TraceFile } from "../trace/file.js";
 import { type BlockSpans, readBlock } from "./read-block.js";
 import type { Wanted } from "./reading.js";
-
-function countNewlines(bytes: Uint8Array): number {
-  let newlines = 0;
-  for (let at = bytes.indexOf(Byte.Newline); at >= 0; at = bytes.indexOf(Byte.Newline, at + 1)) newlines++;
-  return newlines;
-}
 
 /**
  * The file's blocks. Only the last may have a fault, which is a cut. Where a file has a document on each line, a block
@@ -28,7 +21,7 @@ export async function* blocksOf(
   async function* inputs(): AsyncGenerator<Parameters<typeof readBlock.run>[0]> {
     let firstLine = 1;
     for await (const block of (isOneALine ? wholeLines : wholeDocuments)(content.chunks(), name)) {
-      const lastLine = firstLine + countNewlines(block.bytes!);
+      const lastLine = firstLine + eachLine(block.bytes!, () => {});
       if (!isOneALine || needs?.(firstLine, lastLine) !== false)
         yield { block, given: { name, wanted, isOneALine, firstLine } };
       firstLine = lastLine;

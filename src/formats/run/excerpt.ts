@@ -6,7 +6,7 @@ import type { Host } from "../../host/host.js";
 import { encodeText, joinBytes } from "../../json/bytes.js";
 import { LIMITS, tooLarge } from "../../report/limits.js";
 import { Refusal } from "../../report/refusal.js";
-import { documentOf, plainName } from "../../source/stored.js";
+import { bytesOf, plainName } from "../../source/stored.js";
 import type { Package } from "../../source/tree.js";
 import type { Call } from "./agent/calls.js";
 import type { RecordedRun } from "./agent/check-recorded.js";
@@ -53,7 +53,7 @@ async function excerptOf(run: RecordedRun, pack: Package, chosen: readonly numbe
   const gone = [...pieces].filter((piece) => !isKept(piece));
   return {
     files: [
-      { name: LOG, bytes: await (await documentOf(pack, LOG, host))!.read(LIMITS.heldInMemory) },
+      { name: LOG, bytes: (await bytesOf(pack, LOG, LIMITS.heldInMemory, host))! },
       { name: CONTENT, bytes: await contentOf(run, new Set([...pieces].filter(isKept)), host) },
     ],
     attachments: pack.files.filter((name) => !NOT_ATTACHMENTS.includes(plainName(name))),

@@ -2,11 +2,10 @@
 import type { FileRules, ScanRules, Sought } from "../../evidence/scan-rules.js";
 import type { Host } from "../../host/host.js";
 import type { Job, Workplace } from "../../host/jobs.js";
-import { Byte, decodeText, withoutByteOrderMark } from "../../json/bytes.js";
+import { decodeText, withoutByteOrderMark } from "../../json/bytes.js";
 import { LIMITS } from "../../report/limits.js";
 import { type BlockInput, linesOf, spreadOverBlocks } from "../../source/lines.js";
-import { packagingOf } from "../../source/packaging.js";
-import { contentOf, plainName } from "../../source/stored.js";
+import { contentOf, plainName, smallJsonOf } from "../../source/stored.js";
 import type { EvidenceFile } from "../../source/tree.js";
 import { formatOf } from "../../verify/catalogue.js";
 import { isBinaryKey } from "./credentials.js";
@@ -81,8 +80,8 @@ async function scanWhole(bytes: Uint8Array, scan: FileScan, host: Host): Promise
 /** Throws a `Refusal` for what it cannot read, an archive included. */
 export async function scanFile(stored: EvidenceFile, scan: FileScan, workplace: Workplace): Promise<Exposure[]> {
   const { host } = workplace;
-  const small = stored.atHand?.();
-  if (small?.[0] === Byte.OpenObject && !packagingOf(small)) return scanWhole(small, scan, host);
+  const small = smallJsonOf(stored);
+  if (small) return scanWhole(small, scan, host);
   const file = await asUtf8(await contentOf(stored, scan.name, host));
   await requireSearchable(file);
   const isWhole = plainName(scan.name).endsWith(".json")

@@ -3,7 +3,7 @@ import { worse } from "../../report/exit-code.js";
 import { asRefusal } from "../../report/refusal.js";
 import type { SubjectReport } from "../../report/types.js";
 import type { Root } from "../../source/folders.js";
-import { bytesFile, joinPath } from "../../source/tree.js";
+import { bytesFile, joinPath, lastName } from "../../source/tree.js";
 import { Account } from "../../verify/account.js";
 import { CODES } from "../../verify/catalogue.js";
 import type { Checked } from "../../verify/check-subject.js";
@@ -102,7 +102,6 @@ export async function scanRoots(roots: readonly Root[], session: Session): Promi
   const subjects: SubjectReport[] = [];
   const scanned: Scanned[] = [];
   const targets: Target[] = [];
-  const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
   await checkAll(roots, scanJob, account, session, {
     subject(report, result): void {
       const { unscanned, ...found } = result!;
@@ -111,8 +110,8 @@ export async function scanRoots(roots: readonly Root[], session: Session): Promi
       reportUnscanned(unscanned, report.folder ?? report.path, account);
     },
     loose: ({ tree, base, path, key }) =>
-      targets.push({ file: path, name: key || nameOf(path), open: () => tree.file(base) }),
-    spare: ({ name, bytes }) => targets.push({ file: name, name: nameOf(name), open: () => bytesFile(name, bytes) }),
+      targets.push({ file: path, name: key || lastName(path), open: () => tree.file(base) }),
+    spare: ({ name, bytes }) => targets.push({ file: name, name: lastName(name), open: () => bytesFile(name, bytes) }),
   });
   const loose = await scanLoose(targets, account, session);
   const head = account.finish(targets.length === 0);

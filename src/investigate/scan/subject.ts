@@ -1,9 +1,18 @@
 /** Scans every file of a subject, or says why not. */
+
 import type { Job } from "../../host/jobs.js";
 import { asRefusal } from "../../report/refusal.js";
 import { packagingOf } from "../../source/packaging.js";
 import { gunzipped } from "../../source/stored.js";
-import { bytesFile, type EvidenceFile, fileOf, joinPath, type Package, type Tree } from "../../source/tree.js";
+import {
+  bytesFile,
+  type EvidenceFile,
+  fileOf,
+  joinPath,
+  lastName,
+  type Package,
+  type Tree,
+} from "../../source/tree.js";
 import type { Checked } from "../../verify/check-subject.js";
 import { holdsOnePart } from "../../verify/pairing/among.js";
 import type { Session } from "../../verify/settings.js";
@@ -107,7 +116,7 @@ export async function scanSubject(checked: Checked, listing: Listing, session: S
   const packages = checked.evidence!.memberPackages?.();
   const scanPart = async (file: string, open: Target["open"]): Promise<void> => {
     const name = (await format.scanRules?.())?.disclosure ?? file;
-    listing.add(await sweep([{ file, name, ownName: file.slice(file.lastIndexOf("/") + 1), open }], scan, session));
+    listing.add(await sweep([{ file, name, ownName: lastName(file), open }], scan, session));
   };
   const { onlyFile } = subject;
   if (holdsOnePart(checked) && onlyFile !== undefined) return scanPart(onlyFile, () => fileOf(subject.pack, onlyFile)!);

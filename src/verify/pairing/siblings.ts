@@ -2,7 +2,7 @@ import type { Host } from "../../host/host.js";
 import { getOrAdd } from "../../report/collections.js";
 import { Refusal } from "../../report/refusal.js";
 import { packageOf, type Root } from "../../source/folders.js";
-import { byName, type Entry } from "../../source/tree.js";
+import { byName, type Entry, lastName } from "../../source/tree.js";
 import { claimFolder } from "../search/claim.js";
 
 function parentOf({ path }: Root): string {
@@ -11,7 +11,7 @@ function parentOf({ path }: Root): string {
 }
 
 function nameOf({ path }: Root): string {
-  return path.slice(path.lastIndexOf("/") + 1);
+  return lastName(path);
 }
 
 function entryOf(root: Root): Entry[] {

@@ -1,4 +1,5 @@
 import picomatch from "picomatch/posix.js";
+import { lastName } from "../../source/tree.js";
 import type { Place } from "./found.js";
 
 /** As in a .gitignore, a pattern with no slash is a name at any depth. Any other is a path, from the root or as shown. */
@@ -13,6 +14,5 @@ export function exclusionOf(patterns: readonly string[]): (place: Place) => bool
     globs.filter((glob) => glob.includes("/")),
     options,
   );
-  return ({ path, key }) =>
-    byName(path.slice(path.lastIndexOf("/") + 1)) || byPath(key) || byPath(path.replace(/^\.\//, ""));
+  return ({ path, key }) => byName(lastName(path)) || byPath(key) || byPath(path.replace(/^\.\//, ""));
 }

@@ -3,7 +3,7 @@ import type { Part } from "../../evidence/parts.js";
 import type { Refusal } from "../../report/refusal.js";
 import type { Nesting } from "../../source/archives/archive.js";
 import type { Root } from "../../source/folders.js";
-import { type Entry, joinPath, type Tree } from "../../source/tree.js";
+import { type Entry, joinPath, lastName, type Tree } from "../../source/tree.js";
 
 interface Named {
   /** As the report shows it. */
@@ -69,5 +69,5 @@ export function below(place: Place, name: string, kind: Entry["kind"]): Place {
 }
 
 export function nameOf({ base }: Place): string {
-  return base.slice(base.lastIndexOf("/") + 1);
+  return lastName(base);
 }

@@ -1,4 +1,5 @@
 /** What each thing that was given is. The content decides; a name only keeps a damaged file in its role. */
+
 import schema from "../../../schemas/policy.schema.json" with { type: "json" };
 import { decodeText } from "../../json/bytes.js";
 import { outerKeys } from "../../json/outer-keys.js";
@@ -8,7 +9,7 @@ import { parsePublicKey } from "../../signatures/public-key.js";
 import { isLitter, packageBelow, packageOf } from "../../source/folders.js";
 import { packagingOf } from "../../source/packaging.js";
 import { gunzipped } from "../../source/stored.js";
-import { type EvidenceFile, joinPath, type NamedBytes, type Tree } from "../../source/tree.js";
+import { type EvidenceFile, joinPath, lastName, type NamedBytes, type Tree } from "../../source/tree.js";
 import { parsePinFile } from "../../trust/pins.js";
 import { readCertificates, readTimestamp } from "../../trust/timestamp/files.js";
 import { parseFile } from "../../trust/tlog/c2sp-text.js";
@@ -102,7 +103,7 @@ async function headOf(file: EvidenceFile): Promise<Uint8Array> {
 }
 
 async function fileRole(path: string, files: MemoryFiles, siblings: ReadonlySet<string>): Promise<Recognised> {
-  const name = path.slice(path.lastIndexOf("/") + 1);
+  const name = lastName(path);
   const file = files.tree.file(path);
   const head = await headOf(file);
   if (packagingOf(head)) return { role: "evidence" };

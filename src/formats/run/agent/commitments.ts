@@ -1,6 +1,6 @@
 import type { Host } from "../../../host/host.js";
 import { Byte } from "../../../json/bytes.js";
-import { linesOf, wholeLines } from "../../../source/lines.js";
+import { eachLine, linesOf, wholeLines } from "../../../source/lines.js";
 import type { EvidenceFile } from "../../../source/tree.js";
 import { type ContentLine, commitmentTo, type Label, readContentLine, sequenceOf, spellLabel } from "./content-line.js";
 import { type AgentEvent, CONTENT, CONTENT_FIELDS, type ContentField, ownerOf } from "./contract.js";
@@ -53,28 +53,25 @@ export class Commitments {
 
   /** Holds each line against the log, a block of lines at a time. With `wants`, the others are not even hashed. */
   async *read(file: EvidenceFile, host: Host, wants?: (piece: Piece) => boolean): AsyncGenerator<Reading[]> {
-    let line = 0;
+    let before = 0;
     for await (const block of wholeLines(file.chunks(), CONTENT)) {
       const bytes = linesOf(block, CONTENT);
       const readings: Reading[] = [];
-      for (let start = 0; start < bytes.length; ) {
-        const newline = bytes.indexOf(Byte.Newline, start);
-        const end = newline < 0 ? bytes.length : newline;
+      before += eachLine(bytes, (start, end, inBlock) => {
         const text = bytes.subarray(start, end > start && bytes[end - 1] === Byte.Return ? end - 1 : end);
-        start = end + 1;
-        line++;
+        const line = before + inBlock;
         const sequence = sequenceOf(text);
         const pieces = this.of(sequence);
-        if (text.every(isSpace) || (wants && !pieces.some(wants))) continue;
+        if (text.every(isSpace) || (wants && !pieces.some(wants))) return;
         const found = open(text, line, pieces, host);
         if (typeof found !== "string") {
           readings.push(found);
-          continue;
+          return;
         }
         // A whole line whose line end became another byte was changed, not cut.
-        const isCut = newline < 0 && typeof open(text.subarray(0, -1), line, pieces, host) === "string";
+        const isCut = end === bytes.length && typeof open(text.subarray(0, -1), line, pieces, host) === "string";
         readings.push({ line, problem: found, sequence, isCut });
-      }
+      });
       yield readings;
     }
   }
