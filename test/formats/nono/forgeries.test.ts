@@ -1,31 +1,16 @@
 import { createPublicKey, sign } from "node:crypto";
 import { describe, expect, it } from "vitest";
 import { without } from "../../../fixtures/generator/cloud-proof.js";
-import {
-  auditFolder,
-  between,
-  bundleOf,
-  logLines,
-  p256Key,
-  session,
-  usualEvents,
-} from "../../../fixtures/generator/nono.js";
+import { auditFolder, between, bundleOf, logLines, session, usualEvents } from "../../../fixtures/generator/nono.js";
 import { sha256 } from "../../../fixtures/generator/python-json.js";
 import { jsonLines } from "../../../fixtures/generator/receipts.js";
 import { publicPem } from "../../../fixtures/generator/sealing.js";
 import { verify } from "../../../src/index.js";
 import { codesOf, editing, fileOf, folderOf } from "../../support/index.js";
 import { CONSISTENT, verdictsOf } from "../log/support.js";
+import { BUNDLE, good, LEDGER, LOG, ours, SUMMARY, theirs } from "./support.js";
 
-const [LOG, SUMMARY, BUNDLE, LEDGER] = [
-  "audit-events.ndjson",
-  "session.json",
-  "audit-attestation.bundle",
-  "ledger.ndjson",
-];
-const [ours, theirs] = ["ours", "theirs"].map(p256Key);
 const trusting = { sealers: [fileOf(publicPem(ours))] };
-const good = session("one", usualEvents(), ours);
 const events = between(usualEvents());
 const lines = logLines(events);
 const logAlone = (log) => ({ [LOG]: jsonLines(log) });

@@ -11,7 +11,6 @@ import {
   connection,
   logLines,
   merkleRoot,
-  p256Key,
   session,
   usualEvents,
 } from "../../../fixtures/generator/nono.js";
@@ -25,16 +24,9 @@ import { explain, scan, verify } from "../../../src/index.js";
 import { NODE_HOST as host } from "../../../src/node/host.js";
 import { cli, editing, fileOf, folderOf, policyOf, runs } from "../../support/index.js";
 import { CONSISTENT, VERIFIED, verdictsOf, withByte } from "../log/support.js";
+import { BUNDLE, good, LEDGER, LOG, ours, SUMMARY, theirs } from "./support.js";
 
-const [LOG, SUMMARY, BUNDLE, LEDGER] = [
-  "audit-events.ndjson",
-  "session.json",
-  "audit-attestation.bundle",
-  "ledger.ndjson",
-];
-const [ours, theirs] = ["ours", "theirs"].map(p256Key);
 const trusting = { sealers: [fileOf(publicPem(ours), "nono.pub")] };
-const good = session("one", usualEvents(), ours);
 const unsigned = session("two", usualEvents());
 const lines = logLines(between(usualEvents()));
 const check = (files, options = {}) => verdictsOf(folderOf(files), options);
